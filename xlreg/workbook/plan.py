@@ -22,7 +22,7 @@ from xlreg.model import (
 )
 from xlreg.stats.forecasting import MAX_STEPS, forecast, last_known
 from xlreg.workbook.as_written import AsWritten, quote_from
-from xlreg.workbook.stages.sources import Source, readers_of, sources_of, time_header
+from xlreg.workbook.stages.sources import DataColumn, readers_of, sources_of, time_header
 from xlreg.workbook.writing import Result, fits_of
 from xlreg.xlsx import MAX_ROWS
 
@@ -84,17 +84,17 @@ class Plan:
         return readers_of(self.designs)
 
     @cached_property
-    def by_header(self) -> dict[str, Source]:
+    def by_header(self) -> dict[str, DataColumn]:
         """The columns of Data by their headers, and every category by its label."""
         return {source.header: source for source in sources_of(self.designs)}
 
     @cached_property
-    def data_columns(self) -> list[Source]:
+    def data_columns(self) -> list[DataColumn]:
         """The columns of Data."""
         return [source for source in self.by_header.values() if source.is_on_data]
 
     @property
-    def categories(self) -> list[Source]:
+    def categories(self) -> list[DataColumn]:
         return [source for source in self.by_header.values() if source.levels]
 
     @property
@@ -106,7 +106,7 @@ class Plan:
         return time_header(self.design)
 
     @property
-    def time(self) -> Source:
+    def time(self) -> DataColumn:
         """Only a series has it."""
         return self.by_header[str(self.time_header)]
 
@@ -193,18 +193,18 @@ class Plan:
         spare = np.full(self.height - len(self.order), blank, values.dtype)
         return np.concatenate([values[self.order], spare])
 
-    def cells(self, source: Source) -> np.ndarray:
+    def cells(self, source: DataColumn) -> np.ndarray:
         """A column as it is written on Data."""
         cells = self.padded(source.cells, None)
         if source.header == self.time_header:
             cells[len(self.order) :][: len(self.added_times)] = self.added_times
         return cells
 
-    def present(self, source: Source) -> np.ndarray:
+    def present(self, source: DataColumn) -> np.ndarray:
         is_time = source.header == self.time_header
         return ~np.isnan(self.cells(source)) if is_time else self.padded(source.present)
 
-    def level_numbers(self, source: Source) -> np.ndarray | None:
+    def level_numbers(self, source: DataColumn) -> np.ndarray | None:
         """Of a category that is read from a column of labels."""
         numbers = source.level_numbers
         if numbers is None or source.header == self.time_header:

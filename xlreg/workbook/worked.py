@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from xlreg.api import Fit
-from xlreg.workbook.layout.page import Page, Role
+from xlreg.workbook.layout.page import Page, SheetRole
 from xlreg.workbook.stages.held_out import HeldOut
 from xlreg.workbook.stages.influence import Influence
 from xlreg.workbook.stages.inputs import Inputs
@@ -42,7 +42,12 @@ class Worked:
         return self.responses[0].model
 
     def page(
-        self, tab: str, title: str, description: str, role: Role = Role.ANALYSIS, width: int = 0
+        self,
+        tab: str,
+        title: str,
+        description: str,
+        role: SheetRole = SheetRole.ANALYSIS,
+        width: int = 0,
     ) -> Page:
         """A sheet for the reader, headed by the workbook's message and listed on the Summary."""
         page, show_problem = self.inputs.open_page(tab, title, role, description, width)

@@ -15,7 +15,7 @@ from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.page import Page
 from xlreg.workbook.layout.text import short, significant
 from xlreg.workbook.stages.levels import Levels
-from xlreg.workbook.stages.sources import Source
+from xlreg.workbook.stages.sources import DataColumn
 from xlreg.xlsx import Ref
 
 MOST_POOLED_NAMES = 200  # a longer list would be slow to search, and close to a list of the rows
@@ -83,7 +83,7 @@ class Groups:
 @dataclass(frozen=True)
 class Lookups:
     fit: Fit
-    sources: Sequence[Source]  # in the order of a case's cells
+    sources: Sequence[DataColumn]  # in the order of a case's cells
     numbers: NumberColumns | None
     plain: Spans | None
     derived: Spans | None  # filled numbers and years
@@ -98,7 +98,7 @@ class Lookups:
         return [spans for spans in (self.plain, self.derived) if spans]
 
 
-def _case_sources(fit: Fit, sources: Mapping[str, Source]) -> list[Source]:
+def _case_sources(fit: Fit, sources: Mapping[str, DataColumn]) -> list[DataColumn]:
     """The plain numbers, the other numbers and then the labels, so that each kind is one block."""
     inputs = fit.design.model.predictors
     ordered = sorted(inputs, key=lambda each: (not isinstance(each, Variable), each.reads_labels))
@@ -108,7 +108,7 @@ def _case_sources(fit: Fit, sources: Mapping[str, Source]) -> list[Source]:
 def write_lookups(
     page: Page,
     fit: Fit,
-    sources: Mapping[str, Source],
+    sources: Mapping[str, DataColumn],
     levels: Mapping[str, Levels],
     headers: Headers,
     z_labels: Sequence[str],
@@ -142,7 +142,7 @@ def in_words(value: object, is_date: object | None, as_number: object) -> str:
 
 
 def _write_number_columns(
-    page: Page, fit: Fit, sources: Sequence[Source], headers: Headers
+    page: Page, fit: Fit, sources: Sequence[DataColumn], headers: Headers
 ) -> NumberColumns | None:
     readers = [each for each in fit.design.model.predictors if not each.reads_labels]
     required = {each.columns[0] for each in readers if not isinstance(each, Filled)}

@@ -8,8 +8,8 @@ from xlreg.workbook.cases.lookups import Lookups
 from xlreg.workbook.cases.reading import Form
 from xlreg.workbook.handover.frozen import Frozen
 from xlreg.workbook.layout.document import Document
-from xlreg.workbook.layout.page import Page, Role
-from xlreg.workbook.stages.sources import Source
+from xlreg.workbook.layout.page import Page, SheetRole
+from xlreg.workbook.stages.sources import DataColumn
 from xlreg.xlsx import Ref, Style
 
 
@@ -20,7 +20,7 @@ class Calculator:
     document: Document
     number: str  # ends the titles of its tabs, after the first response
     model: Frozen
-    weight: Source | None  # where a case's range depends on it
+    weight: DataColumn | None  # where a case's range depends on it
     amount: Style  # of a difference between estimates
     style: Style  # of an estimate
 
@@ -33,7 +33,7 @@ class Calculator:
         return self.lookups.fit
 
     @property
-    def asked(self) -> list[Source]:
+    def asked(self) -> list[DataColumn]:
         """In the order of a case's cells, with the weight last unless it is a predictor too."""
         own = self.lookups.sources
         return [*own, self.weight] if self.weight and self.weight not in own else list(own)
@@ -55,16 +55,16 @@ class Calculator:
         weights = cells[:, self.asked.index(self.weight)] if self.weight else None
         return Form(cells[:, : len(self.lookups.sources)], weights, moved)
 
-    def page(self, tab: str, title: str, role: Role, label_width: float = 26) -> Page:
+    def page(self, tab: str, title: str, role: SheetRole, label_width: float = 26) -> Page:
         return open_page(self.document, self.number, tab, title, role, label_width)
 
-    def choices(self, source: Source) -> Ref | None:
+    def choices(self, source: DataColumn) -> Ref | None:
         choices = self.lookups.choices.get(source.header)
         return choices.names if choices else None
 
 
 def open_page(
-    document: Document, number: str, tab: str, title: str, role: Role, label_width: float = 26
+    document: Document, number: str, tab: str, title: str, role: SheetRole, label_width: float = 26
 ) -> Page:
     page = Page(document, f"{tab} {number}".strip(), title, label_width, role)
     return page.suffixed(number and f"_{number}")

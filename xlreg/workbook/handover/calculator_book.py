@@ -15,9 +15,9 @@ from xlreg.workbook.handover.frozen import write_frozen
 from xlreg.workbook.handover.privacy import refuse_pairs, without_lone_rows
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.document import Document
-from xlreg.workbook.layout.page import Role
+from xlreg.workbook.layout.page import SheetRole
 from xlreg.workbook.plan import MAX_WORKED_COEFFICIENTS
-from xlreg.workbook.stages.sources import Source, sources_of
+from xlreg.workbook.stages.sources import DataColumn, sources_of
 from xlreg.xlsx import Book, Style
 
 
@@ -28,7 +28,7 @@ def build_calculator(fits: Sequence[Fit]) -> Book:
         fit, number = without_lone_rows(whole), str(place) * (place > 1)
         refuse_pairs(fit)
         sources = {source.header: source for source in sources_of([fit.design])}
-        page = open_page(document, number, "Model", "The model", Role.WORKING)
+        page = open_page(document, number, "Model", "The model", SheetRole.WORKING)
         page.note(fit.design.model.text, theme.CODE)
         page.note("The other sheets are worked out from these numbers. Leave them as they are.")
         model = write_frozen(page, fit, sources)
@@ -56,7 +56,7 @@ def _check(fit: Fit) -> None:
         )
 
 
-def _weight(fit: Fit, sources: dict[str, Source]) -> Source | None:
+def _weight(fit: Fit, sources: dict[str, DataColumn]) -> DataColumn | None:
     name = fit.design.weights_column
     return sources[name] if name and fit.family.case_variance(fit) else None
 

@@ -8,10 +8,10 @@ from xlreg.workbook.handover.calculator import Calculator
 from xlreg.workbook.handover.frozen import write_estimates
 from xlreg.workbook.handover.typical import typical_case
 from xlreg.workbook.layout import theme
-from xlreg.workbook.layout.page import Page, Role
+from xlreg.workbook.layout.page import Page, SheetRole
 from xlreg.workbook.layout.rules import drop_down
 from xlreg.workbook.layout.text import when
-from xlreg.workbook.stages.sources import Source
+from xlreg.workbook.stages.sources import DataColumn
 from xlreg.xlsx import Ref, quote
 
 FORM_WIDTHS = (20, 28, 18, 24)  # after the labels
@@ -22,7 +22,9 @@ LONG_WARNING = "x" * 200
 def write_form(calculator: Calculator, whole: Fit) -> None:
     fit, results, style = calculator.fit, calculator.results, calculator.style
     width = min(max(30, *(len(s.header) + 2 for s in calculator.asked)), 48)
-    page = calculator.page("Calculator", f"Estimate {fit.scale.quantity.label}", Role.ANSWER, width)
+    page = calculator.page(
+        "Calculator", f"Estimate {fit.scale.quantity.label}", SheetRole.ANSWER, width
+    )
     page.span = page.printed.columns = 1 + len(FORM_WIDTHS)
     for column, letters in enumerate(FORM_WIDTHS, 2):
         page.widen(Ref(page.sheet.title, 1, column), letters)
@@ -90,7 +92,7 @@ def _write_case(page: Page, calculator: Calculator) -> tuple[dict[str, Ref], Ref
 
 def _write_steps(calculator: Calculator, typed: Ref, usual: Ref) -> tuple[dict[str, Ref], Ref]:
     """Gives each result and the warning, for the typical case and after each input is changed."""
-    page = calculator.page("Steps", "From the typical case to yours", Role.WORKING, 12)
+    page = calculator.page("Steps", "From the typical case to yours", SheetRole.WORKING, 12)
     table = page.table(typed.rows + 1)
     step = table.values("Inputs changed", range(table.rows), style=theme.LABEL)
     cells = table.ahead(typed.rows)
@@ -109,7 +111,7 @@ def _write_steps(calculator: Calculator, typed: Ref, usual: Ref) -> tuple[dict[s
     return values, table.formula("Warning", found.judged.warning, style=theme.REMARK)
 
 
-def _hint(calculator: Calculator, source: Source) -> str:
+def _hint(calculator: Calculator, source: DataColumn) -> str:
     """A formula for what may be entered."""
     readers = [e for e in calculator.fit.design.model.predictors if source.header in e.columns]
     optional = ", or blank" * (not source.is_needed or not readers)

@@ -5,7 +5,7 @@ from xlreg.workbook.cases.reading import write_moved
 from xlreg.workbook.handover.calculator import Calculator
 from xlreg.workbook.handover.frozen import write_estimates
 from xlreg.workbook.layout import theme
-from xlreg.workbook.layout.page import Page, Role
+from xlreg.workbook.layout.page import Page, SheetRole
 from xlreg.workbook.layout.rules import drop_down, highlight
 from xlreg.workbook.layout.text import when
 from xlreg.xlsx import Ref, column_letter, quote
@@ -17,7 +17,7 @@ WARNING_WIDTH = 50
 
 def write_list(calculator: Calculator) -> None:
     asked, label = calculator.asked, calculator.fit.scale.quantity.label
-    page = calculator.page("List", f"Estimate {label} for a list", Role.ANALYSIS, 7)
+    page = calculator.page("List", f"Estimate {label} for a list", SheetRole.ANALYSIS, 7)
     page.printed.at_all = False
     page.span = 2 + len(calculator.results)
     page.widen(Ref(page.sheet.title, 1, page.span), WARNING_WIDTH)
@@ -39,7 +39,7 @@ def write_list(calculator: Calculator) -> None:
     excess = f"Only the first {LISTED_CASES:,} cases have estimates. Do the rest in a second turn."
     show_excess(when(f"COUNTA({below})>0", quote(excess)))
 
-    working = calculator.page("List steps", "The list, worked out", Role.WORKING, 12)
+    working = calculator.page("List steps", "The list, worked out", SheetRole.WORKING, 12)
     working = working.suffixed("_list")
     moved = write_moved(working, [cells[:, k] for k in range(cells.columns)], corner)
     form = calculator.form(cells, moved)

@@ -20,7 +20,7 @@ from xlreg.workbook.layout.table import SheetTable
 from xlreg.workbook.stages.design import CaseCells
 from xlreg.workbook.stages.levels import write_levels
 from xlreg.workbook.stages.ranges import Ranges
-from xlreg.workbook.stages.sources import Source
+from xlreg.workbook.stages.sources import DataColumn
 from xlreg.xlsx import Ref
 
 
@@ -54,7 +54,7 @@ class CaseEstimates:
         return f'IFERROR(IF({self.judged.defined}=1,{self.ranges.formula(key)},""),"")'
 
 
-def write_frozen(page: Page, fit: Fit, sources: dict[str, Source]) -> Frozen:
+def write_frozen(page: Page, fit: Fit, sources: dict[str, DataColumn]) -> Frozen:
     labels = [label[:120] for label in fit.design.coding.column_labels]
     page.heading("The fit")
     variance = page.fact("Variance of the errors", repr(fit.variance), "error_variance")

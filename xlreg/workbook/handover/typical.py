@@ -9,12 +9,12 @@ from xlreg.api import Fit
 from xlreg.matrix import Floats
 from xlreg.model import Category, Filled
 from xlreg.stats.evidence import FEW_ROWS
-from xlreg.workbook.stages.sources import Source
+from xlreg.workbook.stages.sources import DataColumn
 
 LEAST_GROUP = 4 * FEW_ROWS
 
 
-def typical_case(fit: Fit, sources: Sequence[Source]) -> dict[str, object]:
+def typical_case(fit: Fit, sources: Sequence[DataColumn]) -> dict[str, object]:
     """The commonest label of each category in turn, and the middle value of each number.
 
     Each is taken among the rows that have the labels so far, or the mix might never occur.

@@ -27,7 +27,7 @@ MAX_COLUMN_WIDTH = 50
 LONGEST_WORD, SHORT_HEADER = 26, 17
 
 
-class Role(IntEnum):
+class SheetRole(IntEnum):
     """What a sheet is for, which sets its tab's place and colour."""
 
     STORY = 0
@@ -38,7 +38,11 @@ class Role(IntEnum):
     WORKING = 5
 
 
-TAB_COLORS = {Role.DATA: theme.HIGHLIGHT, Role.TEXTBOOK: theme.RULE, Role.WORKING: theme.MUTED}
+TAB_COLORS = {
+    SheetRole.DATA: theme.HIGHLIGHT,
+    SheetRole.TEXTBOOK: theme.RULE,
+    SheetRole.WORKING: theme.MUTED,
+}
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ class Page:
         tab: str,
         title: str,
         label_width: float = 26,
-        role: Role = Role.STORY,
+        role: SheetRole = SheetRole.STORY,
         description: str = "",
     ) -> None:
         self.document, self.role, self.description = document, role, description
@@ -79,7 +83,7 @@ class Page:
         self.label_width = label_width
         self.span = 1 + math.ceil((PROSE_WIDTH - label_width) / theme.COLUMN_WIDTH)
         self.top = self.sheet.values(1, 1, title, theme.TITLE)
-        self.printed = Printed(at_all=role is not Role.WORKING)
+        self.printed = Printed(at_all=role is not SheetRole.WORKING)
         self._formatted: dict[tuple[str, str], list[Ref]] = defaultdict(list)
         self._widths = {1: label_width}
         self._progress = _Progress(right=self.span)

@@ -1,7 +1,7 @@
 """The Check sheet: how many digits the textbook route kept on this data."""
 
 from xlreg.workbook.layout import theme
-from xlreg.workbook.layout.page import Role
+from xlreg.workbook.layout.page import SheetRole
 from xlreg.workbook.layout.text import first_of
 from xlreg.workbook.sheets.steps import Textbook
 from xlreg.workbook.worked import Worked
@@ -15,7 +15,9 @@ LOST = (
 
 def write_check(worked: Worked, textbook: Textbook) -> None:
     model = worked.model
-    page = worked.page("Check", "Check", "How many digits the textbook route kept.", Role.TEXTBOOK)
+    page = worked.page(
+        "Check", "Check", "How many digits the textbook route kept.", SheetRole.TEXTBOOK
+    )
     show_verdict = page.reserve_note(LOST, theme.EQUATION, "verdict")
     page.note(
         "A spreadsheet works to about 15 digits. Inverting XᵀX loses some of them, and more as "

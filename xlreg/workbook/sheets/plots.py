@@ -13,7 +13,7 @@ from xlreg.workbook.stages.design import CaseCells, data_cases
 from xlreg.workbook.stages.line import write_line
 from xlreg.workbook.stages.points import dots, guide, write_span
 from xlreg.workbook.stages.solving import Solved
-from xlreg.workbook.stages.sources import Source
+from xlreg.workbook.stages.sources import DataColumn
 from xlreg.workbook.worked import Response
 from xlreg.xlsx import Ref, Scatter, Series
 
@@ -26,7 +26,7 @@ def has_chances(model: Solved) -> bool:
     return model.fit.family.gives_chances
 
 
-def only_number(model: Solved) -> Source | None:
+def only_number(model: Solved) -> DataColumn | None:
     """The column of numbers on which alone the line depends, so that the fit can be drawn."""
     coding, text = model.columns.coding, model.fit.design.model
     as_typed = all(isinstance(each, Variable | Outcome) for each in text.inputs)
@@ -78,7 +78,7 @@ def diagnostic_plots(response: Response) -> list[Plot]:
     return plots
 
 
-def _level_names(page: Page, source: Source, residuals: Ref) -> list[Series]:
+def _level_names(page: Page, source: DataColumn, residuals: Ref) -> list[Series]:
     """An XY chart's axis holds only numbers, so each name is the label of an unseen point."""
     step = -(-len(source.levels) // MOST_LEVELS_NAMED)
     names = [level[:14] for level in source.levels[::step]]
@@ -143,7 +143,7 @@ def _quantile_plot(page: Page, response: Response) -> Plot:
     return Plot(scatter, CAPTIONS["quantiles"])
 
 
-def band_plot(page: Page, model: Solved, source: Source, x: Ref, actual: Ref) -> Plot:
+def band_plot(page: Page, model: Solved, source: DataColumn, x: Ref, actual: Ref) -> Plot:
     page, quantity = page.suffixed("_band"), model.fit.scale.quantity
     inputs, place = model.inputs, model.inputs.plan.data_columns.index(source)
     assert inputs.extremes

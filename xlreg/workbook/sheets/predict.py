@@ -18,7 +18,7 @@ from xlreg.workbook.layout.table import SheetTable
 from xlreg.workbook.layout.text import or_blank, when
 from xlreg.workbook.stages.line import write_line
 from xlreg.workbook.stages.solving import Solved
-from xlreg.workbook.stages.sources import Source
+from xlreg.workbook.stages.sources import DataColumn
 from xlreg.workbook.worked import Worked
 from xlreg.xlsx import Ref
 
@@ -81,7 +81,7 @@ def _write_sheet(page: Page, model: Solved, lookups: Lookups) -> None:
     page.printed.columns = max(results.column + 2, typed[-1].right)
 
 
-def _write_input(table: SheetTable, model: Solved, lookups: Lookups, source: Source) -> Ref:
+def _write_input(table: SheetTable, model: Solved, lookups: Lookups, source: DataColumn) -> Ref:
     inputs, first = model.inputs, None
     # A row of the data is sure to be a combination that the model has seen.
     if (row := inputs.plan.as_written.middle_row) is not None:

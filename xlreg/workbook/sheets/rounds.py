@@ -3,7 +3,7 @@
 import re
 
 from xlreg.workbook.layout import theme
-from xlreg.workbook.layout.page import Page, Role
+from xlreg.workbook.layout.page import Page, SheetRole
 from xlreg.workbook.layout.table import SheetTable
 from xlreg.workbook.layout.text import first_of, or_blank, when
 from xlreg.workbook.sheets.steps import write_standard_errors
@@ -24,7 +24,7 @@ def write_round_steps(worked: Worked, maximum: Maximum, first_page: Page) -> Non
     page = first_page
     if not plan.is_small:
         description = "The first rounds in full, and the later ones converging."
-        page = worked.page("Rounds", "Least squares, repeated", description, Role.TEXTBOOK)
+        page = worked.page("Rounds", "Least squares, repeated", description, SheetRole.TEXTBOOK)
     page.heading("Why it takes rounds")
     page.note(maximum.outcomes.family.why_rounds)
     last = None
@@ -32,13 +32,13 @@ def write_round_steps(worked: Worked, maximum: Maximum, first_page: Page) -> Non
         rows_page = page
         if plan.height > MOST_ROWS_BEFORE_MATRICES:
             title, description = f"Round {number}, row by row", "Each row's weight and response."
-            rows_page = worked.page(f"Round {number}", title, description, Role.TEXTBOOK)
+            rows_page = worked.page(f"Round {number}", title, description, SheetRole.TEXTBOOK)
             rows_page.printed.at_all = plan.has_printable_rows
         page.heading(f"Round {number}")
         last = _write_round(page.suffixed(f"_{number}"), rows_page, model, maximum, last)
     _write_convergence(page, model, maximum)
     description = "Standard errors, from the last round's weights."
-    _write_errors(worked.page("Errors", "How sure it is", description, Role.TEXTBOOK), model)
+    _write_errors(worked.page("Errors", "How sure it is", description, SheetRole.TEXTBOOK), model)
 
 
 def _write_round(

@@ -9,7 +9,7 @@ from xlreg.report.stages import STAGES, stage
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.arrays import index
 from xlreg.workbook.layout.cofactors import write_inverse_by_hand
-from xlreg.workbook.layout.page import Page, Role
+from xlreg.workbook.layout.page import Page, SheetRole
 from xlreg.workbook.layout.product import Operand, write_product
 from xlreg.workbook.layout.table import Captions, Live
 from xlreg.workbook.layout.text import when
@@ -47,7 +47,7 @@ def write_design_step(columns: Columns) -> tuple[Page, Callable[[object], Ref], 
         if plan.is_small
         else ("X and y", "The problem as matrices", "The design matrix and the response.")
     )
-    page, show_problem = inputs.open_page(tab, title, Role.TEXTBOOK, description)
+    page, show_problem = inputs.open_page(tab, title, SheetRole.TEXTBOOK, description)
     page.printed.at_all = plan.has_printable_rows
     if not plan.fit.family.is_least_squares:
         page.heading("X and y")
@@ -66,7 +66,7 @@ def write_design_step(columns: Columns) -> tuple[Page, Callable[[object], Ref], 
 def write_later_steps(worked: Worked, first_page: Page) -> Textbook:
     inputs, models = worked.inputs, [response.model for response in worked.responses]
     equations, fitting, errors = (
-        first_page if inputs.plan.is_small else worked.page(*words, Role.TEXTBOOK)
+        first_page if inputs.plan.is_small else worked.page(*words, SheetRole.TEXTBOOK)
         for words in (
             ("Normal equations", "Solving for b", "Xᵀ, XᵀX, its inverse, Xᵀy and b."),
             ("Residuals", "How well it fits", "Fitted values, residuals and the error."),

@@ -11,7 +11,7 @@ from xlreg.report.notes import DOMINATES, EXACT_FIT, ROWS_TO_DOMINATE, reading_n
 from xlreg.stats.diagnostics import OVERDISPERSED, OVERDISPERSED_P
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.arrays import index
-from xlreg.workbook.layout.page import Page, Role
+from xlreg.workbook.layout.page import Page, SheetRole
 from xlreg.workbook.layout.table import Captions
 from xlreg.workbook.layout.text import first_of, significant, when
 from xlreg.workbook.sheets.headline import write_headline
@@ -31,7 +31,7 @@ def write_summary(worked: Worked) -> None:
     inputs, main = worked.inputs, worked.model
     plan, design, values = inputs.plan, inputs.plan.design, inputs.document.values
     page = Page(
-        inputs.document, "Summary", plan.title, plan.label_width, Role.ANSWER, "The answer."
+        inputs.document, "Summary", plan.title, plan.label_width, SheetRole.ANSWER, "The answer."
     )
     for subtitle in plan.as_written.subtitles:
         page.note(subtitle, theme.ASIDE)

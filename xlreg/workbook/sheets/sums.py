@@ -1,7 +1,7 @@
 """The Sums sheet: a straight line from four sums and Cramer's rule, with no matrix in sight."""
 
 from xlreg.workbook.layout import theme
-from xlreg.workbook.layout.page import Page, Plot, Role
+from xlreg.workbook.layout.page import Page, Plot, SheetRole
 from xlreg.workbook.layout.text import significant, when
 from xlreg.workbook.stages.points import dots, guide, straight_line
 from xlreg.workbook.stages.solving import Solved
@@ -18,7 +18,7 @@ def write_sums(worked: Worked) -> None:
     if model.likelihood or not is_a_line:
         return
     page = worked.page(
-        "Sums", "The line from four sums", "The same line without matrices.", Role.TEXTBOOK
+        "Sums", "The line from four sums", "The same line without matrices.", SheetRole.TEXTBOOK
     )
     page.note(
         "We want the line y = a + b·x that misses the points by least. Misses above and below the "

@@ -7,7 +7,7 @@ from xlreg.workbook.layout.page import Page
 from xlreg.workbook.layout.table import Captions
 from xlreg.workbook.stages.design import Matrices
 from xlreg.workbook.stages.factor import Factor, write_factor
-from xlreg.workbook.stages.inputs import Workings
+from xlreg.workbook.stages.inputs import WorkingSheets
 from xlreg.workbook.stages.rows import Weights
 from xlreg.xlsx import Ref
 
@@ -53,7 +53,9 @@ class Projection:
     residuals: Ref
 
 
-def write_basis(at: Workings, design: Matrices, weights: Weights, store_z: bool = True) -> Basis:
+def write_basis(
+    at: WorkingSheets, design: Matrices, weights: Weights, store_z: bool = True
+) -> Basis:
     """Without `store_z`, Z is worked out wherever it is needed, and takes no room in the file."""
     page, columns = at.page, design.columns
     factor = write_factor(page, design, weights)
@@ -78,7 +80,7 @@ def write_gram(page: Page, basis: Basis, weights: Weights) -> Gram:
     return Gram(basis, weights, matrix, inverse)
 
 
-def write_projection(at: Workings, gram: Gram, y: Ref, label: Captions) -> Projection:
+def write_projection(at: WorkingSheets, gram: Gram, y: Ref, label: Captions) -> Projection:
     """Regresses a column, which holds 0 in each row that is left out, on the basis."""
     page, basis, weights = at.page, gram.basis, gram.weights
     columns = basis.design.columns

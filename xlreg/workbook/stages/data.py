@@ -9,12 +9,12 @@ from xlreg.matrix import Floats
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.arrays import index
 from xlreg.workbook.layout.document import Document
-from xlreg.workbook.layout.page import Page, Role
+from xlreg.workbook.layout.page import Page, SheetRole
 from xlreg.workbook.layout.rules import drop_down
 from xlreg.workbook.layout.table import Captions, Live, SheetTable
 from xlreg.workbook.layout.text import short
 from xlreg.workbook.plan import MAX_LIVE_ENTRIES, Plan
-from xlreg.workbook.stages.sources import Source
+from xlreg.workbook.stages.sources import DataColumn
 from xlreg.xlsx import Ref, Style
 
 LONGEST_MESSAGE = "x" * 190  # for which a line must leave room
@@ -87,7 +87,12 @@ class DataCells:
 
 def write_data(document: Document, plan: Plan) -> DataCells:
     page = Page(
-        document, "Data", "Data", 11, Role.DATA, "The rows. Change them, and everything follows."
+        document,
+        "Data",
+        "Data",
+        11,
+        SheetRole.DATA,
+        "The rows. Change them, and everything follows.",
     )
     page.printed.at_all = plan.has_printable_rows
     page.hide(Ref(page.sheet.title, 1, 2, 1, len(FINGERPRINTS)))
@@ -177,7 +182,7 @@ def _as_numbers(plan: Plan) -> list[Floats]:
     return [*numbers, *(np.zeros(plan.height) if each is None else 1.0 * each for each in levels)]
 
 
-def _write_column(table: SheetTable, plan: Plan, source: Source) -> Ref:
+def _write_column(table: SheetTable, plan: Plan, source: DataColumn) -> Ref:
     name = f"data_{source.key}"
     if source.header in plan.formulas:
         return table.formula(source.header, plan.formulas[source.header], name, theme.PLAIN)

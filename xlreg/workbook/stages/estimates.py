@@ -12,7 +12,7 @@ from xlreg.workbook.layout.table import SheetTable
 from xlreg.workbook.layout.text import or_blank, when
 from xlreg.workbook.stages.basis import Gram, Projection
 from xlreg.workbook.stages.design import Columns
-from xlreg.workbook.stages.inputs import Workings
+from xlreg.workbook.stages.inputs import WorkingSheets
 from xlreg.xlsx import Ref
 
 LAGS_PER_FORMULA = 20
@@ -32,7 +32,7 @@ class Counts:
 
 @dataclass(frozen=True)
 class ErrorCells:
-    """What a covariance's formulas read: see `stats.Workings`."""
+    """What a covariance's formulas read: see `stats.WorkingSheets`."""
 
     table: SheetTable
     errors: Ref
@@ -163,7 +163,7 @@ def write_error_cells(
     return ErrorCells(table, errors, leverage, variance, rows_used, counts.df_residual, columns)
 
 
-def write_uncertainty(at: Workings, fit: Fit, gram: Gram, cells: ErrorCells) -> Uncertainty:
+def write_uncertainty(at: WorkingSheets, fit: Fit, gram: Gram, cells: ErrorCells) -> Uncertainty:
     """A dropped column's effect is 0. It is given a variance, so that tests can invert the rest."""
     basis, kind = gram.basis, fit.spec.covariance
     columns, z = basis.design.columns, basis.design.columns.z_labels

@@ -7,7 +7,7 @@ from xlreg.report.layouts import HOLDOUT
 from xlreg.stats.holdout import LEAST_CHANCE
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.arrays import errors_in_rows, is_number
-from xlreg.workbook.layout.page import Page, Role
+from xlreg.workbook.layout.page import Page, SheetRole
 from xlreg.workbook.layout.table import SheetTable
 from xlreg.workbook.layout.text import or_blank, when
 from xlreg.workbook.stages.design import held_out_cases
@@ -46,7 +46,7 @@ class HeldOut(NamedTuple):
 
 
 def open_held_out_rows(inputs: Inputs) -> SheetTable:
-    page = Page(inputs.document, "Held-out rows", "Held-out rows", 12, Role.WORKING)
+    page = Page(inputs.document, "Held-out rows", "Held-out rows", 12, SheetRole.WORKING)
     table = page.table(inputs.rows.labels, per_row=True)
     table.freeze()
     return table

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.document import Document
-from xlreg.workbook.layout.page import Page, Role
+from xlreg.workbook.layout.page import Page, SheetRole
 from xlreg.workbook.layout.table import SheetTable
 from xlreg.workbook.plan import Plan
 from xlreg.workbook.stages.data import LONGEST_MESSAGE, NOT_LIVE, DataCells, write_data
@@ -17,21 +17,21 @@ from xlreg.xlsx import Ref
 
 
 @dataclass(frozen=True)
-class Workings:
+class WorkingSheets:
     """Where a model is worked out: its Solver sheet, and the table on its Rows sheet."""
 
     page: Page
     table: SheetTable
 
-    def suffixed(self, suffix: str) -> "Workings":
-        return Workings(self.page.suffixed(suffix), self.table.suffixed(suffix))
+    def suffixed(self, suffix: str) -> "WorkingSheets":
+        return WorkingSheets(self.page.suffixed(suffix), self.table.suffixed(suffix))
 
 
 @dataclass(frozen=True)
 class Inputs:
     document: Document
     plan: Plan
-    workings: Workings
+    workings: WorkingSheets
     data: DataCells
     rows: RowStates
     extremes: Extremes | None
@@ -43,7 +43,7 @@ class Inputs:
         return page.table(self.rows.labels, corner, per_row=True).show_only(self.rows.used)
 
     def open_page(
-        self, tab: str, title: str, role: Role, description: str, label_width: int = 0
+        self, tab: str, title: str, role: SheetRole, description: str, label_width: int = 0
     ) -> tuple[Page, Callable[[object], Ref]]:
         """A sheet for the reader, and what puts the workbook's message at its top."""
         width = label_width or self.plan.label_width
@@ -57,9 +57,9 @@ class Inputs:
 def write_inputs(document: Document, plan: Plan) -> Inputs:
     data = write_data(document, plan)
     solver = "The accurate route from which the Summary takes its numbers."
-    page = Page(document, "Solver", "Solver", plan.label_width, Role.WORKING, solver)
+    page = Page(document, "Solver", "Solver", plan.label_width, SheetRole.WORKING, solver)
     per_row = "The solver's working for each row."
-    rows_page = Page(document, "Rows", "Rows", 12, Role.WORKING, per_row)
+    rows_page = Page(document, "Rows", "Rows", 12, SheetRole.WORKING, per_row)
     rows_page.note(f"{per_row} {STATE_LEGEND}")
     table = rows_page.table(plan.height, per_row=True)
     table.freeze()
@@ -69,15 +69,17 @@ def write_inputs(document: Document, plan: Plan) -> Inputs:
     left_out = write_left_out(page, plan, data, rows)
     slip = write_slip(page, table, plan, data, rows, extremes)
     problem = write_data_problem(page, plan, data, rows, slip)
-    return Inputs(document, plan, Workings(page, table), data, rows, extremes, left_out, problem)
+    return Inputs(
+        document, plan, WorkingSheets(page, table), data, rows, extremes, left_out, problem
+    )
 
 
-def open_workings(inputs: Inputs, number: int, suffix: str) -> Workings:
+def open_workings(inputs: Inputs, number: int, suffix: str) -> WorkingSheets:
     """A Solver and a Rows sheet for a further model."""
     page, rows_page = (
-        Page(inputs.document, f"{tab} {number}", f"{tab} {number}", width, Role.WORKING)
+        Page(inputs.document, f"{tab} {number}", f"{tab} {number}", width, SheetRole.WORKING)
         for tab, width in (("Solver", inputs.plan.label_width), ("Rows", 12))
     )
     table = inputs.row_table(rows_page)
     table.freeze()
-    return Workings(page, table).suffixed(suffix)
+    return WorkingSheets(page, table).suffixed(suffix)

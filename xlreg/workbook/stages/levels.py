@@ -10,7 +10,7 @@ from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.arrays import index
 from xlreg.workbook.layout.page import Page
 from xlreg.workbook.stages.gaps import is_missing
-from xlreg.workbook.stages.sources import Source
+from xlreg.workbook.stages.sources import DataColumn
 from xlreg.xlsx import Ref, quote
 
 ENDS = 120  # before Excel 365, an array formula fails on a text of over 255 letters
@@ -23,7 +23,7 @@ class Levels:
     numbers: Ref
     counts: Ref  # of the rows that are used
     is_read: Ref | int  # 0 while the whole column is empty
-    source: Source
+    source: DataColumn
     by_place: Ref | None  # of a month or a season: the level at each place in its cycle, or 0
 
     def number_of(self, cells: Ref, with_rows: bool = False) -> str:
@@ -52,7 +52,7 @@ class Levels:
         return f"MMULT(IFERROR(1*{same},0),{numbers})+{self.is_read}-1"
 
 
-def write_levels(page: Page, source: Source, is_read: Ref | int) -> Levels:
+def write_levels(page: Page, source: DataColumn, is_read: Ref | int) -> Levels:
     """The counts are only reserved, since they depend on which rows are used."""
     page.heading(f"The levels of {source.header}")
     table = page.table(len(source.levels))
@@ -68,7 +68,7 @@ def write_levels(page: Page, source: Source, is_read: Ref | int) -> Levels:
     )
 
 
-def _write_places(page: Page, source: Source) -> Ref | None:
+def _write_places(page: Page, source: DataColumn) -> Ref | None:
     if not source.category or not (cycle := source.category.cycle):
         return None
     numbers = {level: number for number, level in enumerate(source.levels, 1)}

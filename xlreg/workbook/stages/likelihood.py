@@ -10,7 +10,7 @@ from xlreg.workbook.layout.page import Page
 from xlreg.workbook.layout.text import or_blank
 from xlreg.workbook.stages.basis import Basis, Gram, Projection, write_gram
 from xlreg.workbook.stages.estimates import Squares
-from xlreg.workbook.stages.inputs import Workings
+from xlreg.workbook.stages.inputs import WorkingSheets
 from xlreg.workbook.stages.outcomes import Outcomes
 from xlreg.workbook.stages.rounds import LEAST_ROUNDS, Rounds, write_rounds
 from xlreg.workbook.stages.rows import Weights
@@ -36,7 +36,7 @@ class Maximum:
     is_unedited: Ref  # 1 while this is the fit for which the workbook was written
 
 
-def write_maximum(at: Workings, basis: Basis, fit: Fit) -> Maximum:
+def write_maximum(at: WorkingSheets, basis: Basis, fit: Fit) -> Maximum:
     page, table, design = at.page, at.table, basis.design
     rows, z, family = design.columns.inputs.rows, basis.z, fit.family
     assert isinstance(family, Likelihood)

@@ -6,7 +6,7 @@ import numpy as np
 
 from xlreg.report.charts import MAX_POINTS
 from xlreg.workbook.layout import theme
-from xlreg.workbook.layout.page import Page, Role
+from xlreg.workbook.layout.page import Page, SheetRole
 from xlreg.workbook.layout.table import SheetTable
 from xlreg.workbook.stages.inputs import Inputs
 from xlreg.xlsx import Ref, Series
@@ -28,7 +28,7 @@ class Points:
 
 def open_chart_data(inputs: Inputs) -> Page:
     what = "The points that the charts draw"
-    page = Page(inputs.document, "Chart data", "Chart data", 26, Role.WORKING, f"{what}.")
+    page = Page(inputs.document, "Chart data", "Chart data", 26, SheetRole.WORKING, f"{what}.")
     page.note(
         f"{what}: every row, or {MAX_POINTS:,} spread evenly over a longer table together with the "
         "most influential ones. A row that is left out is not drawn: its place repeats the first "

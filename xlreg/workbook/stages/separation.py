@@ -11,7 +11,7 @@ from xlreg.workbook.layout.arrays import NOWHERE, first_place, index
 from xlreg.workbook.layout.page import Page
 from xlreg.workbook.layout.text import Branch, first_of, live, short, when
 from xlreg.workbook.stages.data_guards import data_row
-from xlreg.workbook.stages.inputs import Workings
+from xlreg.workbook.stages.inputs import WorkingSheets
 from xlreg.workbook.stages.likelihood import Maximum
 from xlreg.xlsx import Ref, quote
 
@@ -20,7 +20,7 @@ TELLING_ROUND = 15
 MAX_WEIGHTED_INFLATION = "1E+7"  # past it, a standard error would keep fewer than eight digits
 
 
-def write_failures(at: Workings, maximum: Maximum, fit: Fit) -> list[Branch]:
+def write_failures(at: WorkingSheets, maximum: Maximum, fit: Fit) -> list[Branch]:
     """The tests that leave no answer, each with its message, the plainest first."""
     page, outcomes, gram = at.page, maximum.outcomes, maximum.gram
     columns, label = gram.basis.design.columns, short(fit.response.label, 40)
@@ -91,7 +91,7 @@ def _one_sided_levels(
         yield f"{earliest}<{NOWHERE}", f"{index(found, earliest)}&{advice}"
 
 
-def _runaway(at: Workings, maximum: Maximum, label: str) -> Branch:
+def _runaway(at: WorkingSheets, maximum: Maximum, label: str) -> Branch:
     """Whether a late step still takes some rows towards certainty, at no cost to any other."""
     page, basis, y = at.page, maximum.gram.basis, maximum.outcomes.y
     columns, step = basis.design.columns, maximum.rounds.steps[:, TELLING_ROUND - 1]

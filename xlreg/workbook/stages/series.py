@@ -6,7 +6,7 @@ from xlreg.model import Variable
 from xlreg.stats.forecasting import can_look_ahead
 from xlreg.stats.holdout import naive_cycles
 from xlreg.workbook.layout import theme
-from xlreg.workbook.layout.page import Page, Role
+from xlreg.workbook.layout.page import Page, SheetRole
 from xlreg.workbook.stages.ahead import Ahead, write_ahead
 from xlreg.workbook.stages.feedback import MOST_FED_BACK
 from xlreg.workbook.stages.gaps import UNKNOWN, are_known, value_in_row
@@ -48,7 +48,9 @@ def write_forecasts(steps: Page, model: Solved, periods: Periods) -> Forecasts:
 
 
 def open_steps(inputs: Inputs, tab: str = "Forecast steps") -> Page:
-    page = Page(inputs.document, tab, tab, 26, Role.WORKING, "How each forecast is worked out.")
+    page = Page(
+        inputs.document, tab, tab, 26, SheetRole.WORKING, "How each forecast is worked out."
+    )
     page.note(
         "Each step is a period after the origin, and becomes a row like those of X. No actual "
         "response after the origin is read: where the model needs one, the forecast stands in, and "

@@ -17,7 +17,7 @@ from xlreg.workbook.plan import Plan
 from xlreg.workbook.stages.data import FINGERPRINT_PLACES, DataCells, fingerprint_weights
 from xlreg.workbook.stages.data_guards import data_row
 from xlreg.workbook.stages.rows import RowStates
-from xlreg.workbook.stages.sources import Source
+from xlreg.workbook.stages.sources import DataColumn
 from xlreg.workbook.stages.states import State
 from xlreg.xlsx import Ref, quote
 
@@ -74,7 +74,9 @@ def write_slip(
     return page.text("Message", message)
 
 
-def _used_values(data: DataCells, rows: RowStates, source: Source, sign: int, never: str) -> str:
+def _used_values(
+    data: DataCells, rows: RowStates, source: DataColumn, sign: int, never: str
+) -> str:
     cells = data.columns[source.header]
     counts = rows.used if source.is_needed else f"{rows.used}*{is_number(cells)}"
     return f"IF({counts}=1,{sign}*{cells},{never})"

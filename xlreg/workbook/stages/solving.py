@@ -11,7 +11,7 @@ from xlreg.workbook.stages.basis import Gram, Projection, write_basis, write_gra
 from xlreg.workbook.stages.design import Columns, Matrices, data_cases
 from xlreg.workbook.stages.dropped import Dropped, write_dropped
 from xlreg.workbook.stages.factor import Factor
-from xlreg.workbook.stages.inputs import Inputs, Workings
+from xlreg.workbook.stages.inputs import Inputs, WorkingSheets
 from xlreg.workbook.stages.likelihood import Maximum, write_deviances, write_maximum
 from xlreg.workbook.stages.model_guards import Verdict, write_verdict
 from xlreg.workbook.stages.separation import write_failures
@@ -27,7 +27,7 @@ class Solved:
     """
 
     fit: Fit
-    at: Workings  # for further workings; its suffix tells this model's names from the others'
+    at: WorkingSheets  # for further workings; its suffix tells this model's names from the others'
     gram: Gram
     leverage: Ref
     counts: estimates.Counts
@@ -96,7 +96,7 @@ class Solved:
 
 
 def solve(
-    at: Workings, design: Matrices, fits: Sequence[Fit], store_z: bool = True
+    at: WorkingSheets, design: Matrices, fits: Sequence[Fit], store_z: bool = True
 ) -> Iterator[Solved]:
     """`fits` has a fit for each response. The names of the second end in _2, and so on."""
     if not fits[0].family.is_least_squares:
@@ -118,7 +118,7 @@ def solve(
         yield _with_errors(fit, own, gram, leverage, counts, line, squares, verdict, dropped)
 
 
-def _solve_in_rounds(at: Workings, design: Matrices, fit: Fit) -> Solved:
+def _solve_in_rounds(at: WorkingSheets, design: Matrices, fit: Fit) -> Solved:
     basis = write_basis(at, design, design.columns.inputs.rows.weights)
     maximum = write_maximum(at, basis, fit)
     gram, squares = maximum.gram, write_deviances(at.page, maximum)
@@ -135,7 +135,7 @@ def _solve_in_rounds(at: Workings, design: Matrices, fit: Fit) -> Solved:
 
 def _with_errors(
     fit: Fit,
-    at: Workings,
+    at: WorkingSheets,
     gram: Gram,
     leverage: Ref,
     counts: estimates.Counts,

@@ -16,7 +16,7 @@ from xlreg.workbook.stages.gaps import gap_marks
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class DataColumn:
     header: str
     key: str  # the end of its defined names: data_price, levels_make
     cells: NDArray[np.float64] | NDArray[np.object_]  # NaN or None where blank
@@ -60,7 +60,7 @@ class Source:
         return 3 + max([len(self.number_format), *(len(str(cell)) for cell in self.level_cells)])
 
 
-def sources_of(designs: Sequence[Design]) -> list[Source]:
+def sources_of(designs: Sequence[Design]) -> list[DataColumn]:
     """The number columns, the columns of labels, and the categories that are worked out.
 
     In that order, so that each kind is one block of cells.
@@ -82,13 +82,13 @@ def sources_of(designs: Sequence[Design]) -> list[Source]:
     for header, key in _keys([*dict.fromkeys([*numbers, *counted, *labels, *cycles])]).items():
         if header in counted or header in cycles:
             places = np.arange(1.0, len(everywhere) + 1)
-            source = Source(header, key, places, everywhere, is_number=header in counted)
+            source = DataColumn(header, key, places, everywhere, is_number=header in counted)
         else:
             column = numbers.get(header) or _as_numbers(design, labels[header])
             present = everywhere.copy()
             present[column.missing] = False
             unit = column.unit if isinstance(column, Numbers) and column.unit != "%" else ""
-            source = Source(
+            source = DataColumn(
                 header,
                 key,
                 _cells(column),
@@ -196,8 +196,8 @@ def _format(column: Numbers | Labels) -> str:
 
 
 def _with_levels(
-    source: Source, design: Design, category: Category, levels: tuple[str, ...]
-) -> Source:
+    source: DataColumn, design: Design, category: Category, levels: tuple[str, ...]
+) -> DataColumn:
     source = replace(source, category=category, levels=levels, level_cells=levels)
     if category.cycle:
         return source
