@@ -109,7 +109,7 @@ def test_staleness_is_any_change_but_rounding_in_a_result(tmp_path, change, is_s
 
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_template_is_small_and_valid(fresh, name):
-    assert (fresh / name).stat().st_size < 2**20
+    assert (fresh / name).stat().st_size < 1_000_000
     assert audit(fresh / name) == []
 
 

@@ -182,7 +182,7 @@ def test_a_title_that_excel_forbids_is_refused(book, sheet, title):
 
 
 def test_a_sheet_that_may_pass_two_gigabytes_is_written_as_zip64(book, sheet, path, monkeypatch):
-    monkeypatch.setattr("xlreg.xlsx.package._ZIP64_FROM", 1000)
+    monkeypatch.setattr("xlreg.xlsx.archive._ZIP64_FROM", 1000)
     sheet.values(1, 1, np.arange(100))
     part = ZipFile(book.save(path)).getinfo("xl/worksheets/sheet1.xml")
     assert part.extract_version == ZIP64_VERSION

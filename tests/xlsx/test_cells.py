@@ -18,11 +18,11 @@ def book(request, monkeypatch):
     def refuse(_):
         raise RuntimeError("can't start new thread")
 
-    monkeypatch.setattr("xlreg.xlsx.package._BATCH_BYTES", 10_000)
+    monkeypatch.setattr("xlreg.xlsx.archive._CHUNK_BYTES", 10_000)
     monkeypatch.setattr("xlreg.xlsx.cells._BAND_CELLS", 1000)
     if request.param == "bare":
         monkeypatch.setattr("xlreg.xlsx.cells.orjson", None)
-        monkeypatch.setattr("xlreg.xlsx.package.isal_zlib", None)
+        monkeypatch.setattr("xlreg.xlsx.archive.isal_zlib", None)
         monkeypatch.setattr(threading.Thread, "start", refuse)
     return Book()
 

@@ -25,11 +25,11 @@ except ImportError:  # It has no build for the browser.
     orjson = None  # type: ignore[assignment]
 
 # A cell's type attribute, and the element that holds its value.
-Content: TypeAlias = tuple[bytes, bytes]
+Content: TypeAlias = tuple[str, str]
 
 # Few enough that a band's text stays in the processor's cache.
-_BAND_CELLS = 16_000
-_ERRORS = [(b' t="e"', f"<v>{error}</v>".encode()) for error in ERROR_TEXTS]
+_BAND_CELLS = 30_000
+_ERRORS = [(' t="e"', f"<v>{error}</v>") for error in ERROR_TEXTS]
 
 
 class CellWriter:
@@ -56,7 +56,7 @@ class CellWriter:
 
     def _shared_text(self, text: str) -> Content:
         self._strings.append(text)
-        return b' t="s"', b"<v>%d</v>" % (len(self._strings) - 1)
+        return ' t="s"', f"<v>{len(self._strings) - 1}</v>"
 
 
 def _bands(layout: Layout, attributes: Mapping[int, str]) -> Iterator[tuple[range, list[Block]]]:
@@ -83,8 +83,8 @@ class _Contents(dict[Value, Content]):
     """The content of each value that is not a number. New text is added as it comes."""
 
     def __init__(self, content_of: Callable[[str], Content]) -> None:
-        self[None] = b"", b""
-        self[False], self[True] = (b' t="b"', b"<v>0</v>"), (b' t="b"', b"<v>1</v>")
+        self[None] = "", ""
+        self[False], self[True] = (' t="b"', "<v>0</v>"), (' t="b"', "<v>1</v>")
         self._content_of = content_of
 
     def __missing__(self, text: str) -> Content:
@@ -99,14 +99,14 @@ class _Band:
         self.rows = rows
         self.row_numbers = _row_numbers(rows.start, len(rows))
         self._texts = [""]
-        self._fields: list[list[bytes]] = []
+        self._fields: list[list[str]] = []
 
-    def write(self, *pieces: str | list[bytes]) -> None:
+    def write(self, *pieces: str | list[str]) -> None:
         for piece in pieces:
             if isinstance(piece, str):
                 self._texts[-1] += piece
             elif len(piece) == 1:  # One value serves every row.
-                self._texts[-1] += piece[0].decode()
+                self._texts[-1] += piece[0]
             else:
                 self._fields.append(piece)
                 self._texts.append("")
@@ -155,16 +155,17 @@ class _Band:
         self.write("</f>")
 
     def xml(self) -> bytes:
-        row = [b""] * (len(self._texts) + len(self._fields))
-        row[::2] = map(str.encode, self._texts)
+        row = [""] * (len(self._texts) + len(self._fields))
+        row[::2] = self._texts
         pieces = row * len(self.rows)
         for place, field in enumerate(self._fields):
             pieces[2 * place + 1 :: len(row)] = field
-        return b"".join(pieces)
+        # Joining text and then encoding it is quicker than joining bytes.
+        return "".join(pieces).encode()
 
 
-def _row_numbers(first: int, count: int) -> list[bytes]:
-    return [b"%d" % row for row in range(first, first + count)]
+def _row_numbers(first: int, count: int) -> list[str]:
+    return [str(first)] if count == 1 else _listed(np.arange(first, first + count)).split(",")
 
 
 def _rows_are_alike(cells: Values) -> bool:
@@ -173,11 +174,11 @@ def _rows_are_alike(cells: Values) -> bool:
     return bool(first == cells[-1].tobytes() and first * len(cells) == cells.tobytes())
 
 
-def _spell_cells(cells: Values, contents: _Contents) -> tuple[list[bytes] | None, list[bytes]]:
+def _spell_cells(cells: Values, contents: _Contents) -> tuple[list[str] | None, list[str]]:
     """Each cell's type attribute and value element; or, if all are numbers, just their digits."""
     if cells.dtype == float:
         if np.isfinite(cells).all():
-            return None, spell_numbers(cells).split(b",")
+            return None, spell_numbers(cells).split(",")
         listed, others, numbers = [], [], cells
     else:
         listed = cells.tolist()
@@ -185,8 +186,8 @@ def _spell_cells(cells: Values, contents: _Contents) -> tuple[list[bytes] | None
         numbers = cells.copy()
         numbers[others] = 0
         numbers = numbers.astype(float)
-    kinds = [b""] * len(cells)
-    values = (b"<v>%b</v>" % spell_numbers(numbers).replace(b",", b"</v>,<v>")).split(b",")
+    kinds = [""] * len(cells)
+    values = f"<v>{spell_numbers(numbers)}</v>".replace(",", "</v>,<v>").split(",")
     for place in others:
         kinds[place], values[place] = contents[listed[place]]
     failed = np.flatnonzero(~np.isfinite(numbers))
@@ -195,18 +196,24 @@ def _spell_cells(cells: Values, contents: _Contents) -> tuple[list[bytes] | None
     return kinds, values
 
 
-def spell_numbers(numbers: Values) -> bytes:
+def spell_numbers(numbers: Values) -> str:
     """The shortest text that reads back as each double, with commas between."""
-    numbers = numbers + 0.0  # Excel has no -0.
+    with np.errstate(invalid="ignore"):
+        whole = numbers.astype(np.int32)
+    # Whole numbers need no ".0". Adding 0 turns -0, which Excel does not have, into 0.
+    return _listed(whole if (whole == numbers).all() else numbers + 0.0)
+
+
+def _listed(numbers: Values) -> str:
     if orjson:
-        return orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
+        return orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY).decode()[1:-1]
     if sys.platform == "emscripten":  # JavaScript spells doubles several times as fast as repr.
         from js import TextEncoder
         from pyodide.ffi import to_js
 
         # The encoder takes an array as its text, which has commas between the numbers.
-        return bytes(TextEncoder.new().encode(to_js(numbers)).to_bytes())
-    return ",".join(map(repr, numbers.tolist())).encode()
+        return str(TextEncoder.new().encode(to_js(numbers)).to_bytes(), "ascii")
+    return ",".join(map(repr, numbers.tolist()))
 
 
 def _element(tag: str, text: str) -> str:
@@ -215,4 +222,4 @@ def _element(tag: str, text: str) -> str:
 
 
 def _result_text(text: str) -> Content:
-    return b' t="str"', _element("v", text).encode()
+    return ' t="str"', _element("v", text)

@@ -182,5 +182,5 @@ def _points(cells: Values) -> bytes:
     points = (
         numbers[drawn].round(4 - math.floor(math.log10(span))) if span > 1e-99 else numbers[drawn]
     )
-    pairs = zip(drawn.tolist(), spell_numbers(points).split(b","), strict=False)
-    return b"".join([b'<pt idx="%d"><v>%b</v></pt>' % pair for pair in pairs])
+    pairs = zip(drawn.tolist(), spell_numbers(points).split(","), strict=False)
+    return "".join([f'<pt idx="{place}"><v>{number}</v></pt>' for place, number in pairs]).encode()

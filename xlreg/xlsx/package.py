@@ -1,11 +1,8 @@
-"""The zip file: openpyxl's parts, with our cells streamed into each sheet."""
+"""The parts of the file: openpyxl's, with our cells streamed into each sheet."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping
 from io import BytesIO
-from itertools import chain
-from typing import IO, Any, NamedTuple
-from zipfile import ZIP_DEFLATED, ZipFile
+from typing import IO, Any, NamedTuple, cast
 
 from openpyxl import Workbook
 from openpyxl.drawing.spreadsheet_drawing import SpreadsheetDrawing
@@ -13,23 +10,14 @@ from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.writer.excel import ExcelWriter
 from openpyxl.xml.constants import ARC_WORKBOOK_RELS, REL_NS, SHEET_MAIN_NS
 
+from xlreg.xlsx.archive import Part, write_archive
 from xlreg.xlsx.blocks import Entry, Layout
 from xlreg.xlsx.calculator import Calculator
 from xlreg.xlsx.cells import CellWriter
 from xlreg.xlsx.drawing import chart_xml, scatter_chart
 from xlreg.xlsx.ref import Ref
 
-try:
-    from isal import isal_zlib
-except ImportError:  # It has no build for the browser.
-    isal_zlib = None  # type: ignore[assignment]
-
 _DECLARATION = b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
-# A part over 2 GiB needs Zip64, which must be chosen before the part's size is known.
-_ZIP64_FROM = 2**30
-# The compressing thread waits its turn for Python's lock several times for each batch that it is
-# given, so batches must be large.
-_BATCH_BYTES = 2**22
 
 # What cm="1" on a cell points to, as Excel writes it: the mark of a formula that spills.
 _SPILL_METADATA = (
@@ -53,13 +41,14 @@ def write_package(
     compact: bool,
 ) -> None:
     cells = sum(b.ref.rows * b.ref.columns for layout in layouts.values() for b in layout.blocks)
-    with _Archive(file, level=6 if compact else 1) as archive:
-        _Writer(
-            workbook, archive, layouts, calculator, lambda done: progress and progress(done, cells)
-        ).write_data()
+    parts = _Parts()
+    _Writer(
+        workbook, parts, layouts, calculator, lambda done: progress and progress(done, cells)
+    ).write_data()
+    write_archive(file, parts, compact)
 
 
-class _Part(NamedTuple):
+class _OwnPart(NamedTuple):
     """A part of the workbook that openpyxl does not write."""
 
     path: str
@@ -76,59 +65,23 @@ class _Part(NamedTuple):
         return f'<Relationship Type="{REL_NS}/{self.kind}" Target="{target}" Id="{self.kind}"/>'
 
 
-_STRINGS = _Part("/xl/sharedStrings.xml", "sharedStrings", "sst")
-_METADATA = _Part("/xl/metadata.xml", "sheetMetadata", "metadata")
+_STRINGS = _OwnPart("/xl/sharedStrings.xml", "sharedStrings", "sst")
+_METADATA = _OwnPart("/xl/metadata.xml", "sheetMetadata", "metadata")
 
 
-class _Archive(ZipFile):
-    """Every part is dated 1980, as in Excel's own files, so that equal books give equal bytes."""
+class _Parts(dict[str, Part]):
+    """Collects the parts by name. openpyxl takes it for the ZipFile that it writes to."""
 
-    def __init__(self, file: IO[bytes], level: int) -> None:
-        super().__init__(file, "w", ZIP_DEFLATED, compresslevel=level)
-        self.relationships = ""
+    relationships = ""
 
-    def writestr(self, zinfo_or_arcname: Any, data: Any, *_: Any, **__: Any) -> None:
+    def writestr(self, name: str, data: str | bytes) -> None:
         data = data.encode() if isinstance(data, str) else data
-        if zinfo_or_arcname == ARC_WORKBOOK_RELS:
+        if name == ARC_WORKBOOK_RELS:
             data = data.replace(b"</", f"{self.relationships}</".encode())
-        with self.open(zinfo_or_arcname, "w") as part:
-            part.write(data if data.startswith(b"<?xml") else _DECLARATION + data)
+        self[name] = Part([data if data.startswith(b"<?xml") else _DECLARATION + data])
 
-    def stream(self, name: str, pieces: Iterable[bytes], huge: bool) -> None:
-        with self.open(name, "w", force_zip64=huge) as part:
-            if isal_zlib and self.compresslevel == 1:
-                # zipfile has no public way to choose what deflates a part.
-                vars(part)["_compressor"] = isal_zlib.compressobj(1, wbits=-15)
-            batches = _batches(chain([_DECLARATION], pieces))
-            _write_in_background(lambda batch: part.write(b"".join(batch)), batches)
-
-
-def _batches(pieces: Iterable[bytes]) -> Iterator[list[bytes]]:
-    batch, size = [], 0
-    for piece in pieces:
-        batch.append(piece)
-        size += len(piece)
-        if size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    yield batch
-
-
-def _write_in_background(
-    write: Callable[[list[bytes]], int], batches: Iterable[list[bytes]]
-) -> None:
-    """Write each batch while the next is being made, where a thread can be had."""
-    with ThreadPoolExecutor(1) as thread:
-        try:
-            writing = thread.submit(int)
-        except RuntimeError:  # A browser has no threads, and a process short of memory gets none.
-            for batch in batches:
-                write(batch)
-            return
-        for batch in batches:
-            writing.result()
-            writing = thread.submit(write, batch)
-        writing.result()
+    def namelist(self) -> list[str]:
+        return list(self)
 
 
 class _Frame(WorksheetWriter):
@@ -149,13 +102,13 @@ class _Writer(ExcelWriter):
     def __init__(
         self,
         workbook: Workbook,
-        archive: _Archive,
+        parts: _Parts,
         layouts: Mapping[str, Layout],
         calculator: Calculator,
         progress: Callable[[int], object],
     ) -> None:
-        super().__init__(workbook, archive)
-        self.archive = archive
+        super().__init__(workbook, cast(Any, parts))
+        self.parts = parts
         self.layouts = layouts
         self.read = calculator.read
         self.cells = CellWriter(calculator.resolve)
@@ -171,8 +124,7 @@ class _Writer(ExcelWriter):
         frame: Any = _Frame(ws, layout)
         frame.write()
         ws._rels = frame._rels
-        huge = _rough_size(layout) > _ZIP64_FROM
-        self.archive.stream(ws.path[1:], self._sheet(ws, frame.read()), huge)
+        self.parts[ws.path[1:]] = Part(self._sheet(ws, frame.read()), _rough_size(layout))
         self.manifest.append(ws)
 
     def _sheet(self, ws: Any, frame: bytes) -> Iterator[bytes]:
@@ -183,7 +135,7 @@ class _Writer(ExcelWriter):
             row: "".join(f' {key}="{value}"' for key, value in dimension)
             for row, dimension in ws.row_dimensions.items()
         }
-        yield before
+        yield _DECLARATION + before
         for xml, count in self.cells.rows(self.layouts[ws.title], row_attributes):
             yield xml
             self.written += count
@@ -193,16 +145,20 @@ class _Writer(ExcelWriter):
     def _write_charts(self) -> None:
         """openpyxl calls this after the last sheet, which is the time for our own parts too."""
         for chart in vars(self)["_charts"]:
-            self.archive.writestr(chart.path[1:], chart_xml(chart, self.read))
+            self.parts.writestr(chart.path[1:], chart_xml(chart, self.read))
             self.manifest.append(chart)
-        self._add(_STRINGS, self.cells.shared_strings())
+        self._add(_STRINGS, self.cells.shared_strings)
         if any(block.entry is Entry.SPILL for block in self.blocks):
-            self._add(_METADATA, _SPILL_METADATA)
+            self._add(_METADATA, lambda: _SPILL_METADATA)
 
-    def _add(self, part: _Part, content: str) -> None:
-        xml = f'<{part.root} xmlns="{SHEET_MAIN_NS}">{content}</{part.root}>'
-        self.archive.writestr(part.path[1:], xml)
-        self.archive.relationships += part.relationship
+    def _add(self, part: _OwnPart, content: Callable[[], str]) -> None:
+        def pieces() -> Iterator[bytes]:
+            """Put off until the sheets are written, for only then is their text known."""
+            yield _DECLARATION
+            yield f'<{part.root} xmlns="{SHEET_MAIN_NS}">{content()}</{part.root}>'.encode()
+
+        self.parts[part.path[1:]] = Part(pieces())
+        self.parts.relationships += part.relationship
         self.manifest.append(part)
 
 
