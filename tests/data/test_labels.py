@@ -167,3 +167,10 @@ def test_unknown_level_does_not_stop_the_others_being_respelled():
 @pytest.mark.parametrize("months", [("Ocak", "Şubat", "Mart"), ("Январь", "Февраль", "Март")])
 def test_turkish_and_russian_months_sort_by_the_calendar(months):
     assert column(*reversed(months)).levels == months
+
+
+@pytest.mark.parametrize("ids", [[7, 3, 3, 5, 7, 4], [-1.5, 0.5, -1.5, 0.5], [1, 1.25, 2, 2, 1]])
+def test_numbers_in_a_narrow_range_are_a_level_each(ids):
+    found = labels(*ids)
+    assert [float(level) for level in found.levels] == sorted(set(ids))
+    assert [float(found.levels[code]) for code in found.codes] == ids

@@ -14,7 +14,7 @@ from xlreg.data.columns.gaps import without_marks
 from xlreg.data.columns.labels import read_labels
 from xlreg.data.columns.numbers import read_numbers
 from xlreg.data.columns.spelling import fold
-from xlreg.data.columns.texts import Floats, Ints
+from xlreg.data.columns.texts import Floats, Ints, as_slice
 from xlreg.data.columns.typed import Conventions, Field, Labels, Numbers
 from xlreg.data.places import letter, listed, quoted
 from xlreg.errors import DataError
@@ -35,7 +35,8 @@ def _shared_block(columns: Sequence[Numbers]) -> Floats | None:
     return shared if shared.flags.forc else None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+# Not frozen, for the same reason as Cells.
+@dataclass(eq=False, repr=False)
 class Table:
     """Columns are typed when first asked for, so one that is never used never raises an error."""
 
@@ -47,7 +48,8 @@ class Table:
     conventions: Conventions = field(default_factory=Conventions)
     index: Any = None  # of the pandas object that it came from
     _typed: dict[str, Numbers | Labels] = field(default_factory=dict, init=False)
-    _numbers: dict[str, Numbers] = field(default_factory=dict, init=False)
+    _forced: dict[str, Numbers] = field(default_factory=dict, init=False)  # asked for as numbers
+    _found: dict[str, Field] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, fields: Sequence[Field], conventions: Conventions, index: Any = None) -> "Table":
@@ -89,20 +91,20 @@ class Table:
 
     def take(self, rows: Ints, notes: Sequence[str] = ()) -> "Table":
         """The table with only these rows, which are in order."""
-        notes = (*self.notes, *notes)
-        if len(rows) == self.n_rows:
-            return replace(self, notes=notes)
-        run = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
-        picks = slice(rows[0], rows[-1] + 1) if run else rows
+        if len(rows) == self.n_rows and not notes:
+            return self
+        picks = as_slice(rows)
         # Fields mostly share one array of positions, and go on sharing it.
-        moved: dict[int, Ints] = {}
-        for each in self.fields:
-            if (key := id(each.positions)) not in moved:
-                moved[key] = rows if each.positions is None else each.positions[picks]
+        moved = {id(f.positions): f.positions for f in self.fields}
+        moved = {key: rows if own is None else own[picks] for key, own in moved.items()}
         fields = [
             Field(f.name, f.cells.take(picks), f.place, moved[id(f.positions)]) for f in self.fields
         ]
-        return replace(self, fields=fields, notes=notes)
+        taken = replace(self, fields=fields, notes=(*self.notes, *notes))
+        for name, column in self._typed.items():
+            if isinstance(column, Numbers):  # read in the search for totals, and slow to read again
+                taken._typed[name] = column.take(picks, taken.field(name))
+        return taken
 
     def read_by(self, given: Conventions) -> "Table":
         """The table with the user's conventions, beside what its own source shows."""
@@ -114,11 +116,14 @@ class Table:
         return self.fields[0].row_label(row)
 
     def field(self, name: str) -> Field:
-        matches = self._by_key.get(fold(name))
+        if name not in self._found:
+            matches = self._by_key.get(fold(name), ())
+            self._found[name] = matches[0] if len(matches) == 1 else self._only(name, matches)
+        return self._found[name]
+
+    def _only(self, name: str, matches: Sequence[Field]) -> Field:
         if not matches:
             raise DataError(self._no_such_column(name))
-        if len(matches) == 1:
-            return matches[0]
         # Headers such as X and x are told apart by their exact spelling.
         first, *others = [each for each in matches if each.name == name.strip()] or matches
         for other in others:
@@ -137,37 +142,35 @@ class Table:
 
     def find(self, name: str) -> str:
         """The column's own spelling of its name."""
-        return name if name in self._numbers else self.field(name).name
+        return self.field(name).name
 
     def column(self, name: str) -> Numbers | Labels:
         """The column as what it is meant to be, as a predictor that stands alone is read."""
-        name = self.find(name)
         if name not in self._typed:
-            if holds_numbers(without_marks(self.field(name), self.conventions.missing)):
-                term = name if name.isidentifier() else f"[{name}]"
-                advice = f", or write cat({term}) to take the column as labels"
-                self._typed[name] = self._own_numbers(name, advice)
+            field = self.field(name)
+            if name != field.name:
+                return self.column(field.name)
+            if field.cells.finite or holds_numbers(without_marks(field, self.conventions.missing)):
+                self._typed[name] = read_numbers(field, self.conventions, may_be_labels=True)
             else:
-                self._typed[name] = self.labels(name)
+                self._typed[name] = read_labels(field, self.conventions)
         return self._typed[name]
 
     def labels(self, name: str, like: Labels | None = None) -> Labels:
         """Any column as labels. `like` is the fitted column."""
-        typed = self._typed.get(self.find(name))
-        if like is None and isinstance(typed, Labels):
+        if isinstance(typed := self._typed.get(name), Labels) and not like:
             return typed
         return read_labels(self.field(name), self.conventions, like)
 
     def numbers(self, name: str, like: Numbers | None = None) -> Numbers:
         """The column as numbers, or an error that names a cell. `like` is the fitted column."""
-        if like is None:
-            return self._own_numbers(self.find(name))
-        return read_numbers(self.field(name), self.conventions, like)
-
-    def _own_numbers(self, name: str, advice: str = "") -> Numbers:
-        if name not in self._numbers:
-            self._numbers[name] = read_numbers(self.field(name), self.conventions, advice=advice)
-        return self._numbers[name]
+        if like:
+            return read_numbers(self.field(name), self.conventions, like)
+        if isinstance(typed := self._typed.get(name), Numbers):
+            return typed
+        if name not in self._forced:
+            self._forced[name] = read_numbers(self.field(name), self.conventions)
+        return self._forced[name]
 
     def matrix(self, names: Sequence[str], rows: slice | Ints = _EVERY_ROW) -> Floats:
         """These columns side by side; for all rows, not copied if they already lie so."""

@@ -13,7 +13,7 @@ from xlreg.data.columns.census import Census, holds_numbers
 from xlreg.data.columns.gaps import read_good_cells, reject_errors
 from xlreg.data.columns.numbers import read_numbers
 from xlreg.data.columns.spelling import GAP_MARKS, Content, fold, trim
-from xlreg.data.columns.texts import Ints, factorize
+from xlreg.data.columns.texts import Floats, Ints, factorize
 from xlreg.data.columns.typed import Conventions, Field, Labels, Numbers
 from xlreg.data.places import quoted
 from xlreg.errors import DataError
@@ -72,12 +72,22 @@ def _own_words(field: Field) -> set[str]:
 
 
 def _by_value(numbers: Numbers, fitted: Numbers) -> Labels:
-    values, codes = np.unique(numbers.values, return_inverse=True)
+    values, codes = _distinct(numbers.values)
     codes[numbers.missing] = -1
     values = values[~np.isnan(values)]
     levels = tuple(_level(value, fitted) for value in values.tolist())
     notes = _mergers(numbers.name, _spellings(numbers, codes)) if fitted.kind == "number" else ()
     return Labels(numbers.source, numbers.missing, notes, levels, codes, numbers)
+
+
+def _distinct(values: Floats) -> tuple[Floats, Ints]:
+    """As np.unique with its inverse. Whole numbers in a narrow range are counted, not sorted."""
+    if len(values) and np.ptp(values) < len(values):
+        steps = (values - (low := values.min())).astype(np.intp)
+        if (steps + low == values).all():
+            is_used = np.bincount(steps) > 0
+            return np.flatnonzero(is_used) + low, (is_used.cumsum() - 1)[steps]
+    return np.unique(values, return_inverse=True)
 
 
 def _spellings(numbers: Numbers, codes: Ints) -> Iterable[list[str]]:

@@ -19,9 +19,14 @@ _EXACT_DIGITS = 15  # so many digits and their power of ten are both exact as do
 
 
 def read_numbers(
-    field: Field, conventions: Conventions, like: Numbers | None = None, advice: str = ""
+    field: Field, conventions: Conventions, like: Numbers | None = None, may_be_labels: bool = False
 ) -> Numbers:
-    """`like` is the fitted column, and `advice` a further remedy for text among the numbers."""
+    """`like` is the fitted column. With `may_be_labels`, cat() is a remedy for text in it."""
+    cells = field.cells
+    if cells.finite and not (conventions.missing or cells.note or like):
+        return Numbers(field, _NO_ROWS, (), cells.numbers, cells.kind)
+    term = field.name if field.name.isidentifier() else f"[{field.name}]"
+    advice = f", or write cat({term}) to take the column as labels" if may_be_labels else ""
     read = partial(_read, conventions=conventions, like=like)
     return gaps.read_good_cells(read, field, conventions, advice)
 
@@ -30,7 +35,7 @@ def _read(field: Field, conventions: Conventions, like: Numbers | None) -> Numbe
     cells = field.cells
     notes = (f"{field.name}: {cells.note}",) if cells.note else ()
     as_stored = cells.ids is None and not (like and like.unit == "%")
-    if as_stored and (cells.finite or np.isfinite(cells.numbers).all()):
+    if as_stored and np.isfinite(cells.numbers).all():
         return Numbers(field, _NO_ROWS, notes, cells.numbers, cells.kind)
     try:
         gaps.reject_errors(field)

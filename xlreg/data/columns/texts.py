@@ -23,6 +23,12 @@ _FEW = 50
 _SAMPLE = 2_000
 
 
+def as_slice(rows: Ints) -> slice | Ints:
+    """Rising rows as a slice if they have no gaps, since that takes them without a copy."""
+    is_run = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
+    return slice(rows[0], rows[-1] + 1) if is_run else rows
+
+
 def factorize(values: Sequence[str]) -> tuple[list[str], Ints]:
     """The distinct values, and each value's position among them."""
     positions = {value: i for i, value in enumerate(dict.fromkeys(values))}
@@ -44,15 +50,19 @@ def store_series(values: "pl.Series") -> tuple["Texts", Ints]:
     """As `store`, with -1 for a null."""
     import polars as pl
 
-    filled = values.drop_nulls().cast(pl.String)
+    filled, texts = values.drop_nulls().cast(pl.String), Texts(b"")
     if _seldom_repeat(filled):
         texts = Texts(filled.str.join("\0").cast(pl.Binary).item() + b"\0")
-        if len(texts) == len(filled):  # unless a cell holds a NUL of its own
-            present = values.is_not_null().to_numpy()
-            return texts, np.where(present, np.cumsum(present) - 1, -1)
-    distinct = filled.unique(maintain_order=True)
-    codes = values.cast(pl.String).cast(pl.Enum(distinct)).to_physical().cast(pl.Int64)
-    return Texts.of(distinct.to_list()), codes.fill_null(-1).to_numpy()
+    codes = np.arange(len(filled))
+    if len(texts) != len(filled):  # they repeat, or a cell holds a NUL of its own
+        distinct = filled.unique(maintain_order=True)
+        texts = Texts.of(distinct.to_list())
+        codes[:] = filled.cast(pl.Enum(distinct)).to_physical().to_numpy()
+    if len(filled) == len(values):
+        return texts, codes
+    ids = np.full(len(values), -1)
+    ids[values.is_not_null().arg_true().to_numpy()] = codes
+    return texts, ids
 
 
 class Texts:

@@ -1,7 +1,7 @@
 """Typed columns, and the raw, placed column that they are read from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -99,6 +99,10 @@ class Numbers(Column):
     day_first: bool | None = None
     minutes_first: bool | None = None
     period: str = ""  # "month" or "quarter", where the dates are spelled without a day
+
+    def take(self, rows: slice | Ints, source: Field) -> "Numbers":
+        values = self.values[rows]
+        return replace(self, source=source, values=values, missing=np.flatnonzero(np.isnan(values)))
 
     def shown(self, value: float) -> str:
         """A value as the column's cells would show it: a date as a date, not as a serial day."""

@@ -16,7 +16,9 @@ SHORT_BLOCK = 1_000
 FIRST_ROWS = 4  # at each end of a table, that may be totals of groups within groups
 _BITS_PER_MISMATCH = 2
 _PARTS_ROUNDING = 0.002  # the most by which a total may miss the sum of its rounded parts
+_SAMPLE = 10_000  # of a block's rows, which show its spread and its digits
 _STRIDE = 10  # rows between the running means that are looked at; the slack covers the rest
+_SCALES = 10.0 ** np.arange(23)  # the powers of ten that a double holds exactly
 
 
 class Match(NamedTuple):
@@ -27,16 +29,18 @@ class Match(NamedTuple):
 
 
 def may_sum_near(columns: Sequence[Floats]) -> bool:
-    """A quick look at the first rows, which spares most tables the search: do two columns agree?"""
-    head = np.array([column[: SHORT_BLOCK + FIRST_ROWS] for column in columns])
-    values, totals = head[:, :FIRST_ROWS, None], head.cumsum(axis=1)
-    sums = totals[:, None] - totals[:, :FIRST_ROWS, None]  # by column, first row and last row
-    sizes = np.arange(head.shape[1]) - np.arange(values.shape[1])[:, None]
-    slack = tolerance(values) + 1e-9 * np.abs(values).max(axis=1, keepdims=True)
+    """A quick look at both ends, which spares most tables the search: do two columns agree?"""
+    most = SHORT_BLOCK + FIRST_ROWS
+    head = np.array([[c[:most] for c in columns], [c[: -most - 1 : -1] for c in columns]])
+    values, totals = head[..., :FIRST_ROWS, None], head.cumsum(axis=2)
+    if np.isnan(totals[..., -1]).any():
+        return True
+    sums = totals[:, :, None] - totals[..., :FIRST_ROWS, None]  # by end, column, first and last row
+    sizes = np.arange(float(head.shape[2])) - np.arange(values.shape[2])[:, None]
+    slack = tolerance(values) + 1e-9 * np.abs(values).max(axis=2, keepdims=True)
     is_sum = np.abs(sums - values) <= slack + _PARTS_ROUNDING * np.abs(values)
-    agreeing = (is_sum | (np.abs(sums / sizes - values) <= slack)).sum(axis=0, dtype=np.int8)
-    has_gaps = np.isnan(totals[:, -1]).any()
-    return bool(has_gaps or agreeing[sizes > 0].max(initial=0) >= min(2, len(head)))
+    agreeing = (is_sum | (np.abs(sums / sizes - values) <= slack)).sum(axis=1, dtype=np.int8)
+    return bool((agreeing * (sizes > 0)).max() >= min(2, len(columns)))
 
 
 def may_sum_far(columns: Sequence[Floats]) -> bool:
@@ -64,20 +68,26 @@ def may_sum_far(columns: Sequence[Floats]) -> bool:
 def outsized_rows(columns: Sequence[Floats]) -> set[int]:
     """The rows that hold half of some column's sum, and far more than any other row."""
     rows = set()
-    for column in map(np.nan_to_num, columns):
-        row = int(column.argmax())
-        is_half = math.isclose(2 * column[row], column.sum(), rel_tol=_PARTS_ROUNDING)
+    for column in columns:
+        if math.isnan(total := column.sum()):
+            total = (column := np.nan_to_num(column)).sum()
+        largest = column[row := int(column.argmax())]
+        is_half = math.isclose(2 * largest, total, rel_tol=_PARTS_ROUNDING)
         # In a doubling series, the last term is half of the sum too.
-        if is_half and np.count_nonzero(2.5 * column > column[row]) == 1:
+        if is_half and np.count_nonzero(column > largest / 2.5) == 1:
             rows.add(row)
     return rows
 
 
 def _compare(values: Floats, parts: Floats, ends: Ints) -> tuple[Bools, Bools, Bools, Floats]:
     """By end and column: whether it has numbers, is the sum, agrees at all, and is how far off."""
-    known, starts = np.isfinite(parts[: ends[-1] + 1]), np.append(0, ends[:-1] + 1)
-    counts = np.add.reduceat(known, starts, dtype=int).cumsum(axis=0)
-    sums = np.add.reduceat(np.where(known, parts[: len(known)], 0), starts).cumsum(axis=0)
+    parts, starts = parts[: ends[-1] + 1], np.append(0, ends[:-1] + 1)
+    sums = np.add.reduceat(parts, starts).cumsum(axis=0)
+    counts = np.repeat(ends[:, None] + 1, len(values), axis=1)
+    for j in np.flatnonzero(~np.isfinite(sums[-1])):  # the columns with gaps
+        known = np.isfinite(parts[:, j])
+        counts[:, j] = np.add.reduceat(known, starts, dtype=int).cumsum()
+        sums[:, j] = np.add.reduceat(np.where(known, parts[:, j], 0), starts).cumsum()
     compared = np.isfinite(values) & (2 * counts > ends[:, None] + 1)
     rounding = tolerance(values) + 1e-9 * np.abs(sums[0])
     of_parts = np.minimum(0.5 * _units(values) * np.sqrt(counts), _PARTS_ROUNDING * np.abs(values))
@@ -114,7 +124,7 @@ def best_match(values: Floats, parts: Floats, edges: Bools, labelled: bool) -> M
     bits = {}
     for j in np.flatnonzero(telling):
         column = parts[: ends[i] + 1, j]
-        column = column[np.isfinite(column)]
+        column = column[np.isfinite(column)][:: 1 + len(column) // _SAMPLE]
         width = max(units[j], 2 * off[i, j])
         bits[f"{column.max() / values[j]:.4g}"] = _bits(values[j], column, width, is_sum[i, j])
     total = sum(bits.values()) - _BITS_PER_MISMATCH * wrong[i]
@@ -137,8 +147,9 @@ def _bits(value: float, parts: Floats, width: float, is_sum: bool) -> float:
 
 def _units(values: Floats) -> Floats:
     """What each value's last digit stands for."""
-    places = [len(np.format_float_positional(value).partition(".")[2]) for value in values.flat]
-    return 10.0 ** -np.minimum(places, 300).reshape(values.shape)
+    each = values[..., None]
+    is_exact = np.rint(each * _SCALES) / _SCALES == each
+    return np.where(is_exact.any(axis=-1), 1 / _SCALES[is_exact.argmax(axis=-1)], 1e-300)
 
 
 def tolerance(values: Floats) -> Floats:

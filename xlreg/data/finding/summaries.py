@@ -18,8 +18,8 @@ import numpy as np
 from xlreg.data.columns.cells import Cells
 from xlreg.data.columns.numbers import read_numbers
 from xlreg.data.columns.spelling import Content, content_of_shape, fold, summary_word
-from xlreg.data.columns.texts import Bools, Floats, Ints
-from xlreg.data.columns.typed import Field
+from xlreg.data.columns.texts import Bools, Floats, Ints, as_slice
+from xlreg.data.columns.typed import Field, Numbers
 from xlreg.data.finding import evidence, pivots
 from xlreg.data.finding.evidence import FIRST_ROWS, SHORT_BLOCK, Match, best_match
 from xlreg.data.finding.header import numeric_columns
@@ -53,11 +53,14 @@ def without_totals(table: Table, rules: Rules) -> Table:
         notes = list(summaries.notes())
     if not notes:
         return table
-    found, fields = summaries.found, list(table.fields)
+    found = summaries.found
     if np.count_nonzero(found[1:] != found[:-1]) > 2:  # there are several groups
-        for j, each in enumerate(fields):
-            fields[j] = each if j and _is_numeric(each.cells) else pivots.named_down(each, found)
-    return replace(table, fields=fields).take(np.flatnonzero(~found), notes)
+        fields = [
+            each if j and _is_numeric(each.cells) else pivots.named_down(each, found)
+            for j, each in enumerate(table.fields)
+        ]
+        table = replace(table, fields=fields)
+    return table.take(np.flatnonzero(~found), notes)
 
 
 def _is_numeric(cells: Cells) -> bool:
@@ -74,8 +77,8 @@ def _number_columns(table: Table, fields: Sequence[Field]) -> Iterator[Floats]:
             if (words := np.isin(each.cells.contents, (Content.TEXT, Content.ERROR))).any():
                 bare = each._replace(cells=each.cells.blanked(words))
                 yield read_numbers(bare, table.conventions).values
-            else:
-                yield table.numbers(each.name).values  # which the table keeps for the fit
+            elif isinstance(column := table.column(each.name), Numbers):
+                yield column.values  # which the table keeps for the fit
 
 
 def _labels(field: Field) -> dict[int, Label]:
@@ -153,24 +156,32 @@ class _Summaries:
                 self.found[row] |= not (cells.contents[row:] >= Content.NUMBER).any()
         if not (self.columns and len(self.rows)):
             return
+        is_suspect = bool(self.hinted.any()) or evidence.may_sum_near(self._live())
         # Once the groups' totals above are known, the grand total below adds up, and vice versa.
         for turn, step in enumerate([-1, 1] * 3):
-            if not self._walk(step) and turn:
+            if not self._walk(step, is_suspect) and turn:
                 break
         self._levels_of_totals()
         self._sum_of_the_rest()
         self._weighted_means()
         self._last_statistics()
 
-    def _numbers(self, rows: Ints | Bools) -> Floats:
-        return np.array([column[rows] for column in self.columns]).T
+    def _numbers(self, rows: Ints) -> Floats:
+        """Of rows that rise or fall."""
+        step = -1 if len(rows) and rows[0] > rows[-1] else 1
+        picks = as_slice(rows[::step])
+        return np.array([column[picks][::step] for column in self.columns]).T
 
-    def _walk(self, step: int) -> bool:
+    def _live(self) -> list[Floats]:
+        """The columns, without the summaries that are known so far."""
+        picks = as_slice(self.rows[~self.found[self.rows]] if self.found.any() else self.rows)
+        return [column[picks] for column in self.columns]
+
+    def _walk(self, step: int, is_suspect: bool) -> bool:
         """Finds summaries of the rows that follow them in this direction, from block to block."""
-        rows, live = self.rows[::step], self.numbered & ~self.found
-        columns = [c[::step] for c in (self.columns if live.all() else self._numbers(live).T)]
-        far = evidence.may_sum_far(columns)
-        if not (far or self.hinted.any() or self.found.any() or evidence.may_sum_near(columns)):
+        rows = self.rows[::step]
+        far = len(rows) > SHORT_BLOCK and evidence.may_sum_far([c[::step] for c in self._live()])
+        if not (far or is_suspect or self.found.any()):
             return False
         hints = np.flatnonzero(self.hinted[rows]).tolist()
         links: dict[int, tuple[Match, Ints]] = {}
@@ -250,9 +261,11 @@ class _Summaries:
             totals, parts = live & is_total, live & ~is_total
             # Against a single other level, the sums of a balanced experiment would match.
             if 4 <= 2 * totals.sum() <= parts.sum():
-                sums = np.nansum(self._numbers(totals), axis=0)
+                sums = np.nansum(self._numbers(np.flatnonzero(totals)), axis=0)
                 is_last = np.arange(parts.sum()) == parts.sum() - 1
-                match = best_match(sums.round(9), self._numbers(parts), is_last, True)
+                match = best_match(
+                    sums.round(9), self._numbers(np.flatnonzero(parts)), is_last, True
+                )
                 if match and match.at_edge and match.has_sums and match.bits >= _HINTED:
                     self.found |= totals
                     self.among_cases.update(np.flatnonzero(totals).tolist())
@@ -262,9 +275,8 @@ class _Summaries:
         if len(self.rows) > _MOST_SORTED and not self.labelled.any():
             return
         rows = self.rows[~self.found[self.rows]]
-        numbers = self._numbers(rows)
-        for i in evidence.outsized_rows(list(numbers.T)) if len(rows) > 2 else ():
-            is_last = np.arange(len(rows) - 1) == len(rows) - 2
+        for i in evidence.outsized_rows(self._live()) if len(rows) > 2 else ():
+            numbers, is_last = self._numbers(rows), np.arange(len(rows) - 1) == len(rows) - 2
             match = best_match(numbers[i], np.delete(numbers, i, axis=0), is_last, True)
             needed = _HINTED if self.hinted[rows[i]] else _BARE
             if match and match.at_edge and match.bits >= needed:

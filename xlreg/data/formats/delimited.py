@@ -24,6 +24,7 @@ _TELLING_BYTES = 40
 _MARKUP = re.compile(r"(?i)\s*<(\?xml|!doctype|html|table|meta|head)|%PDF|\{\\rtf")
 _SEPARATORS = "\t;|,"  # among equals the first wins: commas also turn up inside numbers
 _SAMPLE_LINES = 60
+_PIECE_BYTES = 2**18
 
 
 class TextFile:
@@ -31,11 +32,12 @@ class TextFile:
         """`names` are expected in the file, so its encoding must be able to spell them."""
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise LimitError(f"{path.name} is larger than the limit of {MAX_TEXT_BYTES >> 30} GB.")
-        self.path, self.has_quotes, is_ascii = path, False, True
-        for piece in self._pieces():
+        self.path, self.has_quotes, telling = path, False, 0
+        for count, piece in enumerate(self._pieces(), 1):
             self.has_quotes |= b'"' in piece
-            is_ascii &= piece.isascii() and b"\0" not in piece  # UTF-16 has NULs
-        self.encoding = encoding or ("ascii" if is_ascii else self._detect("".join(names))) or ""
+            if not (telling or (piece.isascii() and b"\0" not in piece)):  # UTF-16 has NULs
+                telling = (count + 1) * _PIECE_BYTES
+        self.encoding = encoding or (self._detect(telling, "".join(names)) if telling else "ascii")
         lines = list(islice(self.lines(), HEAD_ROWS)) if self.encoding else []
         sample = "".join(lines[:_SAMPLE_LINES])
         if not lines or _MARKUP.match(sample):
@@ -54,26 +56,30 @@ class TextFile:
         prose = [i for i, line in comments if not _widths([line], separator, strict=True)]
         self._skipped = max(prose, default=int(bool(stated)))
 
-    def _detect(self, names: str) -> str | None:
+    def _detect(self, size: int, names: str) -> str:
         import chardet
 
-        data = self.path.read_bytes()
+        with self.path.open("rb") as file:
+            data = file.read(size)
         # Digits and repeats drown chardet's evidence, so it stops once it has met every letter.
         last = max(map(data.find, set(data.translate(None, _UNTELLING))), default=0)
         size = len(data[: last + _TELLING_BYTES].rstrip(_UNTELLING)) + 2
         is_latin = names.isascii() and not _OTHER_SCRIPT.search(data, 0, size)
         pages = _LATIN_PAGES if is_latin else [p for p in _PAGES if _spells(data, names, p)]
-        return chardet.detect(
-            data,
-            max_bytes=size,
-            include_encodings=[*_UNICODE, "ascii", "cp1252", *pages],
-            prefer_superset=True,
-            compat_names=False,
-        )["encoding"]
+        return (
+            chardet.detect(
+                data,
+                max_bytes=size,
+                include_encodings=[*_UNICODE, "ascii", "cp1252", *pages],
+                prefer_superset=True,
+                compat_names=False,
+            )["encoding"]
+            or ""
+        )
 
     def _pieces(self) -> Iterator[bytes]:
         with self.path.open("rb") as file:
-            yield from iter(partial(file.read, 2**18), b"")
+            yield from iter(partial(file.read, _PIECE_BYTES), b"")
 
     def lines(self) -> Iterator[str]:
         try:

@@ -144,17 +144,18 @@ class LargeGrid(Grid):
             missing_columns="insert",
             glob=False,
         )
-        selected = [pl.col(str(j)) for j in wanted if j not in marks]
+        numbers, texts = {}, [pl.col(str(j)) for j in wanted if j not in marks]
         for j, mark in marks.items():
             text = dotted = pl.col(str(j))
             if mark == ",":
                 dotted = text.str.replace(",", ".", literal=True)
                 dotted = pl.when(~text.str.contains(".", literal=True)).then(dotted)
-            number = dotted.cast(types[j], strict=False).cast(pl.Float64).alias(f"number {j}")
-            # Coded, the few cells that are left over take a quarter of the memory.
-            rest = pl.when(number.is_null()).then(text).cast(pl.Categorical)
-            selected += [number] if j in granted else [number, rest]
-        return scan.select(selected)
+            numbers[f"number {j}"] = dotted.cast(types[j], strict=False).cast(pl.Float64)
+            if j not in granted:  # coded, the few cells left over take a quarter of the memory
+                texts.append(
+                    pl.when(pl.col(f"number {j}").is_null()).then(text).cast(pl.Categorical)
+                )
+        return scan.with_columns(**numbers).select(*numbers, *texts)
 
 
 def _from_frame(frame: "pl.DataFrame", wanted: Sequence[int], marks: dict[int, str]) -> list[Cells]:

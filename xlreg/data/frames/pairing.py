@@ -70,12 +70,13 @@ def pair(y: Any, x: Any = None, weights: Any = None, conventions: Conventions = 
     if len(weight) > 1:
         raise DataError(f"weights must be one column, but has {len(weight)}.")
     fields = [each for some in named.values() for each in some]
-    conventions = replace(conventions, neighbours=fields)
+    if has_texts := any(each.cells.ids is not None for each in fields):
+        conventions = replace(conventions, neighbours=fields)
     table = Table(fields, first.height, notes, conventions=conventions, index=index_of(y))
     if any(part.grid for part in parts):
         rules = Rules(responses + predictors)
         table = without_totals(keep_data(table, rules), rules)
-    elif table.index is not None or any(each.cells.ids is not None for each in fields):
+    elif has_texts or table.index is not None:
         table = without_totals(table, Rules())
     if x is None:
         predictors = (unique_name("x", taken),)
