@@ -6,9 +6,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
-from xlreg.cli import app
+from xlreg.cli.commands import app
 from xlreg.examples.used_cars import CARS
 
 ROOT = Path(__file__).parents[1]

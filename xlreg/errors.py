@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-_TAKE_A_VALUE = ("header", "time")  # not switches, though True or False is among their values
 _OPPOSITES = {"day_first": "month_first"}
 _PLAIN_WORD = re.compile(r"--[a-z-]+|[\w:]+")
 
@@ -77,9 +76,10 @@ def flag(name: str, value: object) -> str:
 
 
 def flag_words(name: str, value: object) -> list[str]:
+    """True and False set a switch. `Options.as_flags` spells them for the other kinds of option."""
     if isinstance(value, list | tuple):
         return [word for each in value for word in flag_words(name, each)]
-    if not isinstance(value, bool) or name in _TAKE_A_VALUE:
+    if not isinstance(value, bool):
         return [flag_name(name), str(value)]
     return [flag_name(name if value else _OPPOSITES.get(name, f"no_{name}"))]
 

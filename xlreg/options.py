@@ -11,7 +11,7 @@ from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
 
-from xlreg.errors import ModelError
+from xlreg.errors import ModelError, flag_words
 
 # What a door should offer: a tick box, a number, a text, several texts, or a column's name.
 Kind = Literal["switch", "number", "text", "texts", "column"]
@@ -37,6 +37,11 @@ class Option:
         elif self.kind == "number":
             value = _number(self.name, value)
         return self.check(value) if self.check else value
+
+    def flag_words(self, value: object) -> list[str]:
+        """As on the command line, where only a switch does without a value."""
+        is_spelled_out = isinstance(value, bool) and self.kind != "switch"
+        return flag_words(self.name, str(value) if is_spelled_out else value)
 
 
 def option(
@@ -81,6 +86,14 @@ class Options:
             advice = f"Did you mean {near[0]}?" if near else f"They are {', '.join(known)}."
             raise ModelError(f'"{name}" is not an option. {advice}')
         return values
+
+    @classmethod
+    def as_flags(cls, given: Mapping[str, Any]) -> list[str]:
+        """The words that set these options on the command line. Other names are passed over."""
+        known = cls.options()
+        return [
+            word for name in given if name in known for word in known[name].flag_words(given[name])
+        ]
 
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""

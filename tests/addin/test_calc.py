@@ -11,10 +11,10 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from click.testing import CliRunner
 from openpyxl.utils import absolute_coordinate, range_boundaries
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.formula import ArrayFormula
-from typer.testing import CliRunner
 
 from tests.addin.cells import TABLE, close, row_of
 from tests.hosts import require, require_libreoffice

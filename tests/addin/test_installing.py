@@ -8,12 +8,12 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from packaging.requirements import Requirement
-from typer.testing import CliRunner
 
 from xlreg.addin.excel import host, settings
 from xlreg.addin.excel.standalone import bundle, parts
-from xlreg.cli import app
+from xlreg.cli.commands import app
 from xlreg.errors import AddinError
 
 USER, POLICY = r"HKCU\Software\Microsoft\Office", r"HKCU\Software\Policies\Microsoft\Office"

@@ -13,8 +13,8 @@ from unittest.mock import MagicMock
 
 import pytest
 import pywintypes
+from click.testing import CliRunner
 from pyopenvba.interpreter import MISSING, VBAArray, VBAErrorValue, parse_module
-from typer.testing import CliRunner
 from xlwings import udfs
 
 from tests.addin.cells import TABLE, X, Y, close, notes, row_of

@@ -2,10 +2,12 @@ import json
 import shlex
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import xlreg
-from xlreg.cli import app
+from xlreg.api import Spec, split_options
+from xlreg.cli.commands import app, fit
+from xlreg.data import Reading
 
 
 @pytest.fixture(autouse=True)
@@ -46,6 +48,47 @@ def test_options_reach_the_fit():
     assert record["coef"] == pytest.approx([23 / 14])
     assert "Standard error (HC3)" in run('fit t.csv "y ~ x" --robust HC3').stdout
     assert "Lower 90%" in run('fit t.csv "y ~ x" --confidence 0.9').stdout
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({"header": False}, "--header False"),
+        ({"time": True}, "--time True"),
+        ({"intercept": False, "skip_bad": True}, "--no-intercept --skip-bad"),
+        ({"day_first": False}, "--month-first"),
+        ({"missing": ("-999", "n.a.")}, "--missing -999 --missing n.a."),
+    ],
+)
+def test_options_spelled_as_flags_are_read_back_as_they_were(given, words):
+    flags = Spec.as_flags(given) + Reading.as_flags(given)
+    assert flags == words.split()
+    read = fit.make_context("fit", ["t.csv", *flags]).params
+    spec, reading = split_options(
+        {name: read[name] for name in {*Spec.options(), *Reading.options()}}
+    )
+    assert repr(spec.given() | reading.given()) == repr(given)
+
+
+def test_help_explains_the_arguments_and_sorts_the_options_under_headings():
+    _, arguments, output, model, reading, _ = run("fit --help").stdout.split("\n\n")[1:]
+    assert "A table: .csv" in arguments
+    assert output.startswith("Output:\n  -o, --output PATH")
+    assert model.startswith("The model:\n  --intercept / --no-intercept")
+    assert reading.startswith("Reading the file:\n  --sheet TEXT")
+
+
+def test_forecast_is_printed_before_the_model_that_gave_it():
+    printed = run('forecast t.csv "y ~ trend()" --steps 1').stdout
+    # The line through the four points is 0.5 + t, by hand.
+    assert printed.index(" 5.5 ") < printed.index("Coefficients")
+
+
+def test_predictions_from_history_are_not_written_and_the_error_names_the_way(tmp_path):
+    (tmp_path / "new.csv").write_text("x\n4\n")
+    result = run('predict t.csv "y ~ lag(x)" new.csv -o out.csv')
+    assert "use xlreg forecast with -o" in result.stderr
+    assert not (tmp_path / "out.csv").exists()
 
 
 def test_several_responses_give_an_object_each():

@@ -5,12 +5,12 @@ import json
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import xlreg
 from tests.engines import ironcalc, stored
 from tests.examples.invent_listings import LISTINGS, invented_rows
-from xlreg.cli import app
+from xlreg.cli.commands import app
 
 MODEL = "ln(price) ~ year + power + pool(make, 20)"
 

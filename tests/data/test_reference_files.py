@@ -11,9 +11,9 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
-from xlreg.cli import app
+from xlreg.cli.commands import app
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 """The page, built once by its command and opened once, from disk and offline."""
 
 import pytest
+from click.testing import CliRunner
 from playwright.sync_api import expect, sync_playwright
-from typer.testing import CliRunner
 
 from tests.hosts import require
 from tests.page.person import PATIENCE, Person

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from click.testing import CliRunner
 from statsmodels.tsa.api import AutoReg
-from typer.testing import CliRunner
 
 import xlreg
 from tests.engines import ironcalc, stored
@@ -20,7 +20,7 @@ from tests.workbook.checks import (
     pasted,
     status,
 )
-from xlreg.cli import app
+from xlreg.cli.commands import app
 from xlreg.errors import LimitError
 
 TABLE = series(48)

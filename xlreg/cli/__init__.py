@@ -5,7 +5,6 @@ import gc
 import signal
 import sys
 from collections.abc import Callable
-from typing import Any
 
 _OUT_OF_MEMORY = (
     "Error: the computer has run out of memory. Close other programs, or use fewer rows or terms."
@@ -53,12 +52,3 @@ def _shun_polars_if_memory_is_capped() -> None:
 
         if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
             sys.modules["polars"] = None  # type: ignore[assignment]
-
-
-def __getattr__(name: str) -> Any:
-    """`app` loads every library, which must wait until `main` is ready for Ctrl-C."""
-    if name != "app":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from xlreg.cli.commands import app
-
-    return app

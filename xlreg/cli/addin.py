@@ -1,20 +1,16 @@
 """xlreg addin: put the worksheet functions into Excel or LibreOffice Calc."""
 
+import sys
 from enum import StrEnum
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated
 
-import typer
+import click
 
+from xlreg.cli import options
 from xlreg.cli.terminal import say
 from xlreg.errors import AddinError
-
-app = typer.Typer(
-    help="Put the worksheet functions into Excel on Windows, or LibreOffice Calc.",
-    no_args_is_help=True,
-)
 
 
 class Host(StrEnum):
@@ -25,47 +21,52 @@ class Host(StrEnum):
         return import_module(f"xlreg.addin.{'excel' if self is Host.EXCEL else 'calc'}.host")
 
 
-HostOption = Annotated[Host, typer.Option(case_sensitive=False, help="The spreadsheet program.")]
+_host = click.option(
+    "--host",
+    type=click.Choice(Host, case_sensitive=False),
+    default=Host.EXCEL,
+    help="The spreadsheet program. Default: excel.",
+)
+
+
+@click.group("addin")
+def app() -> None:
+    """Install the worksheet functions. They work in Excel on Windows, and LibreOffice Calc."""
 
 
 @app.command()
-def install(host: HostOption = Host.EXCEL) -> None:
-    """Build the add-in for this Python, and put it where the spreadsheet loads it."""
+@_host
+def install(host: Host) -> None:
+    """Build the add-in for this Python, and put it in place."""
     say(host.load().install())
 
 
 @app.command()
-def uninstall(host: HostOption = Host.EXCEL) -> None:
+@_host
+def uninstall(host: Host) -> None:
     """Remove what install put in place."""
     say(host.load().uninstall())
 
 
 @app.command()
-def doctor(host: HostOption = Host.EXCEL) -> None:
-    """Check the installation by calling a function, and say how to mend what is wrong."""
+@_host
+def doctor(host: Host) -> None:
+    """Check the installation. It calls a function, and says how to mend what is wrong."""
     healthy = True
     for check in host.load().doctor():
         say(f"FAIL  {check.subject}: {check.fault}" if check.fault else f"ok    {check.subject}")
         healthy = healthy and not check.fault
-    raise typer.Exit(0 if healthy else 1)
+    sys.exit(0 if healthy else 1)
 
 
 @app.command()
-def build(
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="Default: xlreg.xlam, xlreg.oxt or xlreg-windows.zip."),
-    ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
-    host: HostOption = Host.EXCEL,
-    standalone: Annotated[
-        bool,
-        typer.Option(
-            "--standalone",
-            help="A zip with its own Python, for Excel, that installs by a double click.",
-        ),
-    ] = False,
-) -> None:
+@options.output("Default: xlreg.xlam, xlreg.oxt or xlreg-windows.zip.")
+@options.force
+@_host
+@options.switch(
+    "--standalone", "A zip with its own Python, for Excel, that installs by a double click."
+)
+def build(output: Path | None, force: bool, host: Host, standalone: bool) -> None:
     """Write the add-in to a file without installing it."""
     if standalone and host is not Host.EXCEL:
         raise AddinError("--standalone is for Excel only. Leave it out for LibreOffice.")

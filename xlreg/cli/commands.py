@@ -5,9 +5,9 @@ import shlex
 import subprocess
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 import xlreg
 from xlreg import api, report
@@ -17,47 +17,46 @@ from xlreg.cli.outputs import Outputs, tally
 from xlreg.cli.records import as_json
 from xlreg.cli.terminal import say
 from xlreg.data import Reading, as_table
-from xlreg.errors import ModelError, flag_words
+from xlreg.errors import ModelError
 from xlreg.examples import EXAMPLES, build_example
 from xlreg.workbook import PREDICTION_SUFFIXES, check_destination, write_predictions
 
-app = typer.Typer(
-    cls=terminal.PlainErrors,
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-app.add_typer(addin.app, name="addin")
-app.command()(page.page)
+
+class _App(terminal.PlainErrors):
+    command_class = options.Command
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """In the order of their use, and not that of the alphabet."""
+        return list(self.commands)
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        say(f"xlreg {xlreg.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def about(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
-    ] = False,
-) -> None:
+@click.group(cls=_App)
+@click.version_option(xlreg.__version__, message="xlreg %(version)s")
+def app() -> None:
     """Linear regression for people who work in Excel and want to see why the answer is right."""
 
 
 @app.command()
-@options.with_options
+@options.file
+@click.argument("model", required=False, help=options.MODEL_HELP)
+@options.workbook
+@options.calculator
+@options.force
+@options.spare_rows
+@options.switch("--diagnostics", "Also print term tests, VIF, checks and influential rows.")
+@options.switch("--all-levels", "Print every level of a long category.")
+@options.json
+@options.declared
 def fit(
-    file: options.File,
-    model: Annotated[str | None, typer.Argument(help=options.MODEL_HELP)] = None,
-    output: options.Output = None,
-    calculator: options.Calculator = None,
-    force: options.Force = False,
-    spare_rows: options.SpareRows = 0,
-    diagnostics: options.Diagnostics = False,
-    all_levels: options.AllLevels = False,
-    json: options.Json = False,
+    file: Path,
+    model: str | None,
+    output: Path | None,
+    calculator: Path | None,
+    force: bool,
+    spare_rows: int,
+    diagnostics: bool,
+    all_levels: bool,
+    json: bool,
     **given: Any,
 ) -> None:
     """Fit a model to a table. Without a model, list the table's columns."""
@@ -76,14 +75,20 @@ def fit(
 
 
 @app.command()
-@options.with_options
+@options.file
+@click.argument("model", help=options.MODEL_HELP)
+@click.argument("new_file", type=Path, help="A table of the cases to predict.")
+@options.output("Write the cases with their predictions, to .xlsx or .csv.")
+@options.force
+@options.json
+@options.declared
 def predict(
-    file: options.File,
-    model: options.Model,
-    new_file: Annotated[Path, typer.Argument(help="A table of the cases to predict.")],
-    output: options.Predictions = None,
-    force: options.Force = False,
-    json: options.Json = False,
+    file: Path,
+    model: str,
+    new_file: Path,
+    output: Path | None,
+    force: bool,
+    json: bool,
     **given: Any,
 ) -> None:
     """Fit a model to a table, and predict the cases in another."""
@@ -107,47 +112,64 @@ def predict(
 
 
 @app.command()
-@options.with_options
+@options.file
+@click.argument("model", help='Such as "sales ~ trend() + month(date)".')
+@click.option(
+    "--steps",
+    type=click.IntRange(min=1),
+    metavar="COUNT",
+    help="How many periods. Default: the last rows with y blank.",
+)
+@options.workbook
+@options.force
+@options.spare_rows
+@options.json
+@options.declared
 def forecast(
-    file: options.File,
-    model: Annotated[str, typer.Argument(help='Such as "sales ~ trend() + month(date)".')],
-    steps: Annotated[
-        int | None,
-        typer.Option(min=1, help="How many periods. Default: the last rows with y blank."),
-    ] = None,
-    output: options.Output = None,
-    force: options.Force = False,
-    spare_rows: options.SpareRows = 0,
-    json: options.Json = False,
+    file: Path,
+    model: str,
+    steps: int | None,
+    output: Path | None,
+    force: bool,
+    spare_rows: int,
+    json: bool,
     **given: Any,
 ) -> None:
-    """Fit a model to a series in time, and forecast the periods to come."""
+    """Fit a model to a series, and forecast the periods to come."""
     spec, reading = api.split_options(given | {"time": given["time"] or True}, model)
     outputs = Outputs(file, force, output, spare_rows=spare_rows, steps=steps)
     with terminal.progress("Reading and fitting"):
         result = api.fit_spec(spec, file, reading)
         quotes = [each.forecast(steps) for each in api.each_fit(result)]
+    _show_quotes(quotes, json)
     if not json:
         parts = (s for each in api.each_fit(result) for s in each.sections())
-        say(report.as_text([part for part in parts if not part.key.startswith("forecasts")]) + "\n")
-    _show_quotes(quotes, json)
+        say("\n" + report.as_text([part for part in parts if not part.key.startswith("forecasts")]))
     outputs.write(result)
 
 
 @app.command()
-@options.with_options
+@options.file
+@click.argument("model", help='The candidates. "price ~ ." tries every column.')
+@click.option("--criterion", default="bic", help="bic, the default, or aic for a larger model.")
+@options.workbook
+@options.calculator
+@options.force
+@options.spare_rows
+@options.json
+@options.declared
 def select(
-    file: options.File,
-    model: Annotated[str, typer.Argument(help='The candidates. "price ~ ." tries every column.')],
-    criterion: Annotated[str, typer.Option(help="bic, or aic for a larger model.")] = "bic",
-    output: options.Output = None,
-    calculator: options.Calculator = None,
-    force: options.Force = False,
-    spare_rows: options.SpareRows = 0,
-    json: options.Json = False,
+    file: Path,
+    model: str,
+    criterion: str,
+    output: Path | None,
+    calculator: Path | None,
+    force: bool,
+    spare_rows: int,
+    json: bool,
     **given: Any,
 ) -> None:
-    """Choose the predictors, by a search forwards and backwards over whole terms."""
+    """Choose the predictors. The search goes forwards and backwards over whole terms."""
     spec, reading = api.split_options(given, model)
     outputs = Outputs(file, force, output, calculator, spare_rows)
     with terminal.progress("Reading and searching"):
@@ -157,15 +179,22 @@ def select(
 
 
 @app.command()
-@options.with_options
+@options.file
+@click.argument("models", nargs=-1, required=True, help="The models, each in quotes.")
+@options.workbook
+@options.calculator
+@options.force
+@options.spare_rows
+@options.json
+@options.declared
 def compare(
-    file: options.File,
-    models: Annotated[list[str], typer.Argument(help="The models, each in quotes.")],
-    output: options.Output = None,
-    calculator: options.Calculator = None,
-    force: options.Force = False,
-    spare_rows: options.SpareRows = 0,
-    json: options.Json = False,
+    file: Path,
+    models: tuple[str, ...],
+    output: Path | None,
+    calculator: Path | None,
+    force: bool,
+    spare_rows: int,
+    json: bool,
     **given: Any,
 ) -> None:
     """Compare models on the same rows. A workbook works the best one in full."""
@@ -178,15 +207,18 @@ def compare(
 
 
 @app.command()
-def example(
-    name: Annotated[str, typer.Argument(help=f"One of {', '.join(EXAMPLES)}.")],
-    output: options.Output = None,
-    force: options.Force = False,
-) -> None:
+@click.argument("name", help=f"One of {', '.join(EXAMPLES)}.")
+@options.workbook
+@options.force
+def example(name: str, output: Path | None, force: bool) -> None:
     """Write a worked example, by default to NAME.xlsx."""
     path = output or Path(f"{name}.xlsx")
     check_destination(path, force)
     say(f"Wrote {build_example(name).save(path, overwrite=force)}")
+
+
+app.add_command(page.page)
+app.add_command(addin.app)
 
 
 def _survey(file: Path, reading: Reading, with_correlations: bool) -> None:
@@ -196,7 +228,7 @@ def _survey(file: Path, reading: Reading, with_correlations: bool) -> None:
         say(f"\n{api.correlate(table)}")
     if model := report.suggest(table):
         quoted = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        flags = (word for given in reading.given().items() for word in flag_words(*given))
+        flags = Reading.as_flags(reading.given())
         words = ["xlreg", "fit", str(file), model, *flags, "-o", "worked.xlsx"]
         say(f"\nA model to try:\n  {quoted(words)}")
     else:

@@ -1,87 +1,87 @@
-"""The arguments and options that several commands share."""
+"""The arguments and options that several commands share, and the sections of a command's help."""
 
-import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
-from typer import Argument, Option
+import click
 
-import xlreg.options
 from xlreg.api import Spec
 from xlreg.data import Reading
 from xlreg.errors import flag, flag_name
-from xlreg.options import Kind
+from xlreg.options import Option
 
-_MODEL, _READING, _OUTPUT = "The model", "Reading the file", "Output"
-_Command = TypeVar("_Command", bound=Callable[..., None])
+_Function = TypeVar("_Function", bound=Callable[..., None])
 
-File = Annotated[Path, Argument(help="A table: .csv, .tsv, .txt, .xlsx, .xls, .xlsb or .ods.")]
+
+class Flag(click.Option):
+    """An option that stands under a heading in the help."""
+
+    def __init__(self, *spellings: Any, section: str = "Output", **settings: Any) -> None:
+        super().__init__(*spellings, **settings)
+        self.section = section
+
+
+class Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for each in self.get_params(ctx):
+            if isinstance(each, click.Option) and (line := each.get_help_record(ctx)):
+                sections.setdefault(getattr(each, "section", "Options"), []).append(line)
+        for heading, lines in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(lines)
+
+
+def switch(spelling: str, help: str) -> Callable[[_Function], _Function]:
+    return click.option(spelling, is_flag=True, help=help, cls=Flag)
+
+
+def output(help: str, **settings: Any) -> Callable[[_Function], _Function]:
+    return click.option("--output", "-o", type=Path, help=help, cls=Flag, **settings)
+
+
 MODEL_HELP = 'Such as "log(price) ~ year + mileage + make".'
-Model = Annotated[str, Argument(help=MODEL_HELP)]
-
-Output = Annotated[
-    Path | None, Option("--output", "-o", help="Write a worked workbook.", rich_help_panel=_OUTPUT)
-]
-Calculator = Annotated[
-    Path | None,
-    Option(help="Write a small calculator, with no data in it.", rich_help_panel=_OUTPUT),
-]
-Predictions = Annotated[
-    Path | None,
-    Option(
-        "--output",
-        "-o",
-        help="Write the cases with their predictions, to .xlsx or .csv.",
-        rich_help_panel=_OUTPUT,
-    ),
-]
-Force = Annotated[
-    bool, Option("--force", help="Replace the output if it exists.", rich_help_panel=_OUTPUT)
-]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.", rich_help_panel=_OUTPUT)]
-Diagnostics = Annotated[
-    bool,
-    Option(
-        "--diagnostics",
-        help="Also print term tests, VIF, checks and influential rows.",
-        rich_help_panel=_OUTPUT,
-    ),
-]
-AllLevels = Annotated[
-    bool,
-    Option("--all-levels", help="Print every level of a long category.", rich_help_panel=_OUTPUT),
-]
-SpareRows = Annotated[
-    int, Option(min=0, help="Empty rows in the workbook for more data.", rich_help_panel=_OUTPUT)
-]
-
-_TYPES: dict[Kind, Any] = {"switch": bool | None, "texts": list[str] | None}
+file = click.argument(
+    "file", type=Path, help="A table: .csv, .tsv, .txt, .xlsx, .xls, .xlsb or .ods."
+)
+workbook = output("Write a worked workbook.")
+calculator = click.option(
+    "--calculator", type=Path, help="Write a small calculator, with no data in it.", cls=Flag
+)
+force = switch("--force", "Replace the output if it exists.")
+json = switch("--json", "Print one JSON object.")
+spare_rows = click.option(
+    "--spare-rows",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="COUNT",
+    help="Empty rows in the workbook for more data.",
+    cls=Flag,
+)
 
 
-def with_options(command: _Command) -> _Command:
+def declared(command: _Function) -> _Function:
     """Gives a command a flag for each declared option, which reach it as its **given."""
-    signature = inspect.signature(command)
-    own = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
-    flags = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[_TYPES.get(declared.kind, str | None), _flag(declared, panel)],
-        )
-        for panel, options in ((_MODEL, Spec.options()), (_READING, Reading.options()))
-        for name, declared in options.items()
-    ]
-    command.__dict__["__signature__"] = signature.replace(parameters=own + flags)
+    # Decorators apply from the bottom up, so the last to be listed comes first.
+    for section, options in (("Reading the file", Reading), ("The model", Spec)):
+        for option in reversed(list(options.options().values())):
+            command = _flag(option, section)(command)
     return command
 
 
-def _flag(declared: xlreg.options.Option, panel: str) -> Any:
-    name, default = declared.name, declared.default
-    spelling = flag_name(name)
-    if declared.kind == "switch" and default is not False:
-        spelling += f"/{flag(name, False)}"
-    usual = "" if default in (None, False, True, ()) else f" Default: {default}."
-    metavar = None if declared.kind == "switch" else declared.kind.upper().removesuffix("S")
-    return Option(spelling, help=declared.help + usual, metavar=metavar, rich_help_panel=panel)
+def _flag(option: Option, section: str) -> Callable[[_Function], _Function]:
+    spelling, is_switch = flag_name(option.name), option.kind == "switch"
+    if is_switch and option.default is not False:
+        spelling += f"/{flag(option.name, False)}"
+    usual = "" if option.default in (None, False, True, ()) else f" Default: {option.default}."
+    return click.option(
+        spelling,
+        is_flag=is_switch,
+        multiple=option.kind == "texts",
+        default=None,
+        metavar=option.kind.upper().removesuffix("S"),
+        help=option.help + usual,
+        cls=Flag,
+        section=section,
+    )

@@ -1,20 +1,17 @@
 """xlreg page: write the one file that runs xlreg in a browser."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from xlreg.cli import terminal
+from xlreg.cli import options, terminal
 
 
-def page(
-    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")] = Path(
-        "xlreg.html"
-    ),
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
-) -> None:
-    """Write xlreg as one web page, which works offline with nothing to install. Needs npm."""
+@click.command()
+@options.output("The file to write.", default="xlreg.html", show_default=True)
+@options.force
+def page(output: Path, force: bool) -> None:
+    """Write xlreg as one web page. It works offline with nothing to install. Needs npm."""
     from xlreg.page.build import write_page
 
     with terminal.progress("Building the page"):

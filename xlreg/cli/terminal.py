@@ -9,25 +9,24 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import typer
-from typer.core import TyperGroup
+import click
 
 from xlreg.errors import OutputError, XlregError
 
 
-class PlainErrors(TyperGroup):
-    def invoke(self, ctx: Any) -> Any:
+class PlainErrors(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except XlregError as error:
             say(f"Error: {error}", err=True)
-            raise typer.Exit(1) from None
+            ctx.exit(1)
 
 
 def say(text: str, err: bool = False) -> None:
     """Print a line. If its reader has gone, as `head` does, the work goes on unheard."""
     try:
-        typer.echo(text, err=err)
+        click.echo(text, err=err)
     except OSError as error:
         # What is left in the buffer would fail again when Python exits.
         with Path(os.devnull).open("w") as nowhere:

@@ -28,9 +28,9 @@ def rebuild(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    import typer
+    import click
 
     try:
-        typer.run(rebuild)
+        click.command()(click.argument("folder", type=Path)(rebuild))()
     except (XlregError, OSError) as error:
         raise SystemExit(str(error)) from None

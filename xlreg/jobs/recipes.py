@@ -7,7 +7,6 @@ from typing import Any
 
 from xlreg.data import Table
 from xlreg.data.places import cell_address
-from xlreg.errors import flag_words
 from xlreg.jobs import views
 from xlreg.jobs.request import Request
 from xlreg.jobs.views import Plain
@@ -98,9 +97,8 @@ def _doubled(text: str) -> str:
 def _commands(request: Request, name: str) -> list[tuple[str, str]]:
     """One command for every shell where that is possible, and otherwise one for each."""
     words = ["xlreg", "fit", f"./{name}" if name.startswith("-") else name, request.model]
-    for option, value in _options(request).items():
-        words += flag_words(option, value)
-    words += ["-o", "worked.xlsx"]
+    given = _options(request)
+    words += [*request.spec.as_flags(given), *request.reading.as_flags(given), "-o", "worked.xlsx"]
 
     def joined(quote: Any) -> str:
         return " ".join(word if _BARE_WORD.fullmatch(word) else quote(word) for word in words)
