@@ -4,11 +4,12 @@ import re
 from itertools import chain
 from math import isclose
 
+import numpy as np
 import pytest
 
 from tests.engines import ENGINES, ironcalc, libreoffice, stored
 from xlreg.model import expressions
-from xlreg.xlsx import Book
+from xlreg.xlsx import NOT_AVAILABLE, Book
 from xlreg.xlsx.functions import FUNCTIONS
 
 INPUTS = {
@@ -132,6 +133,33 @@ def test_stored_results_are_what_an_engine_calculates(workbook, engine):
         if text not in QUIRKS[engine] and not agree(ours, theirs, ref)
     }
     assert differences == {}
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [2.5, 1e-9, 40.0, -0.0],
+        [2.5, None, 1e21, 3.0],
+        [" Ab ", "3", "c", "ab"],
+        ["x", True, None, 2.0],
+        [1.0, NOT_AVAILABLE, "2", "b"],
+    ],
+)
+@pytest.mark.parametrize(
+    "text",
+    ['"|"&LOWER(TRIM(x))', "LEFT(x,x)", 'FIND("b",x)', "x+1", "ROUND(x,1)", "SUMPRODUCT(x)>0", "x"],
+)
+def test_a_long_column_gives_what_its_cells_give_in_a_short_one(tmp_path, cells, text):
+    """Long columns take a quicker route. Short ones are held to the engines above."""
+
+    def results(times):
+        book = Book()
+        sheet, column = book.sheet("A"), np.array(cells * times, object)
+        book.name("x", sheet.formula(1, 1, "0", (len(column), 1), result=column))
+        ref = sheet.formula(1, 2, text, (len(column), 1))
+        return stored(book.save(tmp_path / f"{times}.xlsx"))[ref]
+
+    assert repr(results(30)) == repr(results(1) * 30)
 
 
 def test_every_case_is_checked_by_some_engine():

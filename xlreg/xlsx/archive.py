@@ -18,7 +18,7 @@ except ImportError:  # It has no build for the browser.
 _ZIP64_FROM = 2**30
 # A thread waits for Python's lock several times in each chunk, and for longer than it works.
 # So chunks are large, and two threads take turns.
-_CHUNK_BYTES = 2**22
+_CHUNK_BYTES = 2**21
 _THREADS = 2
 _LAST_BLOCK = b"\x03\x00"  # An empty block that ends a deflated stream.
 

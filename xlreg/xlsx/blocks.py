@@ -66,9 +66,9 @@ class Layout:
             return []
         if block := self._exactly.get(ref):
             return [block]
-        limits = np.array([[ref.bottom], [ref.right], [-ref.top], [-ref.left]], np.int32)
-        touching = (self._edges[:, : len(self.blocks)] <= limits).all(axis=0)
-        return [self.blocks[place] for place in np.flatnonzero(touching).tolist()]
+        limits = np.array([ref.bottom, ref.right, -ref.top, -ref.left], np.int32)[:, None]
+        touching = np.logical_and.reduce(self._edges[:, : len(self.blocks)] <= limits)
+        return [self.blocks[place] for place in touching.nonzero()[0].tolist()]
 
 
 def overlap(a: Ref, b: Ref) -> tuple[tuple[slice, slice], tuple[slice, slice]]:

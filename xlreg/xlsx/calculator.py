@@ -9,7 +9,7 @@ from xlreg.xlsx.blocks import Block, Entry, Layout, overlap
 from xlreg.xlsx.functions import FUNCTIONS, as_condition
 from xlreg.xlsx.ref import Ref
 from xlreg.xlsx.syntax import Call, Cells, Node, Resolver
-from xlreg.xlsx.values import Values, as_values, each, is_error, narrowed, single
+from xlreg.xlsx.values import Values, as_values, is_error, narrowed, single
 
 # These ask where cells are, and so do not depend on what the cells hold.
 _PLACES: dict[str, Callable[[Ref], Values]] = {
@@ -102,7 +102,7 @@ class Calculator:
         with np.errstate(all="ignore"):
             cells = _Evaluation(block.ref, self._gather).of(tree)
         if cells.dtype == object:
-            cells = each(lambda value: 0.0 if value is None else value, cells)
+            cells = narrowed(np.where(np.equal(cells, single(None)), 0.0, cells))
         return _broadcast(cells, block.ref)
 
 

@@ -44,7 +44,7 @@ class CellWriter:
         """A calculated sheet's rows, in pieces, each with the number of cells in it."""
         for rows, blocks in _bands(layout, attributes):
             band = _Band(rows)
-            band.write('<row r="', band.row_numbers, f'"{attributes.get(rows.start, "")}>')
+            band.write('<row r="', band.row_numbers(), f'"{attributes.get(rows.start, "")}>')
             for block in blocks:
                 contents = _Contents(_result_text) if block.formula else self._constants
                 band.add(block, self._resolve, contents)
@@ -97,9 +97,16 @@ class _Band:
 
     def __init__(self, rows: range) -> None:
         self.rows = rows
-        self.row_numbers = _row_numbers(rows.start, len(rows))
+        self._row_numbers: dict[int, list[str]] = {}
         self._texts = [""]
         self._fields: list[list[str]] = []
+
+    def row_numbers(self, shift: int = 0) -> list[str]:
+        """Those of the band, or of as many rows a little further down."""
+        if shift not in self._row_numbers:
+            numbers = np.arange(self.rows.start + shift, self.rows.stop + shift)
+            self._row_numbers[shift] = _listed(numbers).split(",")
+        return self._row_numbers[shift]
 
     def write(self, *pieces: str | list[str]) -> None:
         for piece in pieces:
@@ -116,14 +123,14 @@ class _Band:
         ref, height = block.ref, len(self.rows)
         skipped = self.rows.start - ref.top
         cells = block.values[skipped : skipped + height]
-        if _rows_are_alike(cells):
+        if height > 1 and _rows_are_alike(cells):
             cells, height = cells[:1], 1
         kinds, values = _spell_cells(cells.ravel("F"), contents)
         styles = [block.style] * ref.columns if isinstance(block.style, int) else block.style
         for across, style in enumerate(styles):
             column = slice(across * height, (across + 1) * height)
             letter = column_letter(ref.left + across)
-            self.write(f'<c r="{letter}', self.row_numbers, f'" s="{style}"')
+            self.write(f'<c r="{letter}', self.row_numbers(), f'" s="{style}"')
             if kinds:
                 self.write(kinds[column])
             if block.formula and block.entry is Entry.FILL:
@@ -146,12 +153,9 @@ class _Band:
         check_length("".join(last), ref)
         self.write("><f>")
         for piece in pieces:
-            if isinstance(piece, str):
-                self.write(xml_text(piece))
-            elif shift := piece - ref.top:
-                self.write(_row_numbers(self.rows.start + shift, len(self.rows)))
-            else:
-                self.write(self.row_numbers)
+            self.write(
+                xml_text(piece) if isinstance(piece, str) else self.row_numbers(piece - ref.top)
+            )
         self.write("</f>")
 
     def xml(self) -> bytes:
@@ -162,10 +166,6 @@ class _Band:
             pieces[2 * place + 1 :: len(row)] = field
         # Joining text and then encoding it is quicker than joining bytes.
         return "".join(pieces).encode()
-
-
-def _row_numbers(first: int, count: int) -> list[str]:
-    return [str(first)] if count == 1 else _listed(np.arange(first, first + count)).split(",")
 
 
 def _rows_are_alike(cells: Values) -> bool:
@@ -183,6 +183,9 @@ def _spell_cells(cells: Values, contents: _Contents) -> tuple[list[str] | None, 
     else:
         listed = cells.tolist()
         others = [place for place, cell in enumerate(listed) if type(cell) is not float]
+        if len(others) == len(listed):
+            found = [contents[cell] for cell in listed]
+            return [kind for kind, _ in found], [value for _, value in found]
         numbers = cells.copy()
         numbers[others] = 0
         numbers = numbers.astype(float)

@@ -26,6 +26,7 @@ from xlreg.xlsx.values import (
     each,
     error_codes,
     is_error,
+    is_long,
     narrowed,
     only_numbers,
     single,
@@ -56,7 +57,7 @@ def numeric(function: Callable[..., Any]) -> Function:
     return Function(apply)
 
 
-def textual(function: Callable[..., Value], *readers: Callable[[Value], object]) -> Function:
+def textual(function: Callable[..., Value], *readers: Callable[[Value], Value]) -> Function:
     """A function of single values, given how to read each argument."""
 
     def apply(*values: Value) -> Value:
@@ -66,7 +67,20 @@ def textual(function: Callable[..., Value], *readers: Callable[[Value], object])
                 return value
         return function(*read)
 
-    return Function(lambda *arguments: each(apply, *arguments))
+    def over_cells(*arguments: Values) -> Values:
+        if is_long(*arguments):
+            # Reading a column at a time, and looking for errors once, is several times as fast.
+            read = list(map(_read, readers, arguments))
+            if not any(_errors_in(cells).any() for cells in (*arguments, *read)):
+                return each(function, *read)
+        return each(apply, *arguments)
+
+    return Function(over_cells)
+
+
+def _read(reader: Callable[[Value], Value], cells: Values) -> Values:
+    is_read = reader is as_text and set(map(type, cells.flat)) == {str}
+    return cells if is_read else each(reader, cells)
 
 
 def summary(function: Callable[[Values], Any], empty: float = 0.0) -> Function:

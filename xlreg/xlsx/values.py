@@ -69,7 +69,7 @@ def single(value: Value) -> Values:
 
 def narrowed(cells: Values) -> Values:
     """The same values as floats or booleans, if they are all of that one kind."""
-    if cells.dtype != object:
+    if cells.dtype != object or isinstance(cells.flat[0], str):
         return cells
     kinds = set(map(type, cells.ravel().tolist()))
     return cells.astype(kinds.pop()) if kinds in ({float}, {bool}) else cells
@@ -79,11 +79,28 @@ def each(function: Callable[..., Value], *arguments: Values) -> Values:
     """A function of single values, applied cell by cell."""
     if all(argument.size == 1 for argument in arguments):
         return single(function(*[argument.item() for argument in arguments]))
-    if max(argument.size for argument in arguments) > 64:
+    if is_long(*arguments):
         # A long column of text is a few labels, many times over.
         function = lru_cache(maxsize=None, typed=True)(function)
     with np.errstate(invalid="ignore"):
         return narrowed(np.frompyfunc(function, len(arguments), 1)(*arguments))
+
+
+def is_long(*arguments: Values) -> bool:
+    """Whether there are cells enough to repay some preparing."""
+    return any(argument.size > 64 for argument in arguments)
+
+
+def _for_others(function: Callable[[Value], float], cells: Values) -> Values:
+    """Numbers and errors as they are, and the function of each text, boolean and blank."""
+    if not is_long(cells):
+        return each(lambda value: value if type(value) is float else function(value), cells)
+    # A long column is often numbers but for a few gaps, and then only those need Python.
+    cells = cells.astype(object)
+    others = np.array([type(cell) is not float for cell in cells.flat]).reshape(cells.shape)
+    if others.any():
+        cells[others] = each(function, cells[others].reshape(-1, 1)).ravel()
+    return cells.astype(float)
 
 
 def is_error(value: Value) -> bool:
@@ -94,7 +111,7 @@ def as_numbers(cells: Values) -> Values:
     """As arithmetic reads them: a blank is 0, TRUE is 1, and text must spell a number."""
     if cells.dtype != object:
         return cells.astype(float, copy=False)
-    return each(as_number, cells)
+    return _for_others(as_number, cells)
 
 
 def as_number(value: Value) -> float:
@@ -107,7 +124,7 @@ def only_numbers(cells: Values, otherwise: float) -> Values:
     """Numbers and errors as they are, and `otherwise` for text, booleans and blanks."""
     if cells.dtype == float:
         return cells
-    return each(lambda value: value if type(value) is float else otherwise, cells)
+    return _for_others(lambda _: otherwise, cells)
 
 
 def as_text(value: Value) -> str:
@@ -117,6 +134,8 @@ def as_text(value: Value) -> str:
     if not isinstance(value, float):
         return value or ""
     short = f"{value + 0.0:.15G}"
+    if "E" not in short:
+        return short
     # Excel writes a number out in full while that takes at most 20 characters.
     full = np.format_float_positional(float(short), trim="-")
     return full if len(full.lstrip("-")) <= 20 else short
