@@ -35,7 +35,7 @@ class Option:
         if self.kind == "switch":
             value = as_switch(self.name, value)
         elif self.kind == "number":
-            value = _number(self.name, value)
+            value = as_number(self.name, value)
         return self.check(value) if self.check else value
 
     def flag_words(self, value: object) -> list[str]:
@@ -131,7 +131,7 @@ def as_switch(name: str, value: Any) -> bool:
     return bool(value)
 
 
-def _number(name: str, value: Any) -> float:
+def as_number(name: str, value: Any) -> float:
     """A comma is a decimal mark, unless it could as well be grouping thousands."""
     if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2},\d{3}", value.strip()):
         raise ModelError(f"{name} is {_shown(value)}, which reads two ways. Leave out the comma.")

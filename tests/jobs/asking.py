@@ -37,12 +37,12 @@ def monthly_sales():
 
 
 def customers():
-    """Who left, as words and as 0 or 1; calls made; a rare region; and gaps."""
+    """Who left, as words and as 0 or 1; calls made; two rare regions; and gaps."""
     random = np.random.default_rng(0)
     rows = ["Years,Region,Plan,Extra,Left,Gone,Calls"]
     for i, years in enumerate(random.uniform(1, 10, 300)):
         left, calls = random.random() < 1 / (1 + np.exp(years / 2 - 2)), random.poisson(years / 4)
-        region = "Isles" if i < 4 else random.choice(["North", "South"])
+        region = ("Isles", "Moors")[i % 2] if i < 8 else random.choice(["North", "South"])
         plan, extra = (
             random.choice(["Basic", "Full", ""]),
             random.choice(["1.5", "2", "4", "7", ""]),

@@ -102,6 +102,15 @@ def test_rare_levels_are_pooled_and_the_commonest_is_the_base():
     assert quote.warnings == ("", 'no row has make "Tesla", so it counts as Other')
 
 
+def test_only_rare_level_keeps_its_name_unless_the_table_has_an_other_to_join():
+    table = CARS.assign(make=["Kia"] * 40 + ["Audi"] * 37 + ["Lada"] * 3)
+    fit = xlreg.regress("price ~ pool(make, 7)", table)
+    assert fit.terms == ("Intercept", "make[Audi]", "make[Lada]")
+    assert "make: only Lada has under 7 rows, so there is none to pool it with." in fit.notes
+    joined = xlreg.regress("price ~ pool(make, 7)", table.replace("Audi", "Other"))
+    assert joined.terms == ("Intercept", "make[Other]")
+
+
 def test_unseen_level_is_refused_where_nothing_was_pooled():
     with pytest.raises(DataError, match="has not seen"):
         xlreg.regress("price ~ pool(make, 2)", CARS).predict({"make": "Tesla"})
@@ -131,7 +140,7 @@ def test_suggested_model_leaves_out_ids_and_gaps_pools_rare_levels_and_runs():
         name=[f"car {k}" for k in range(400)],
         colour=lambda t: t.age.where(t.index < 50),
     )
-    table.loc[:2, "make"], table.loc[:299, "fuel"] = "Alfa", "Petrol"
+    table.loc[:2, "make"], table.loc[:299, "fuel"] = ["Alfa", "Alfa", "Lada"], "Petrol"
     model = report.suggest(xlreg.data.as_table(table))
     terms = set(model.split(" ~ ")[1].split(" + "))
     assert terms == {"age", "km", "power", "w", "pool(make, 20)", 'cat(fuel, "Petrol")'}
@@ -150,6 +159,6 @@ def test_long_category_is_one_line_unless_asked_for():
 
 
 def test_level_that_the_condition_left_out_is_unseen():
-    table = CARS.assign(make=["Kia"] * 40 + ["Audi"] * 35 + ["Lada"] * 5)
+    table = CARS.assign(make=["Kia"] * 40 + ["Audi"] * 35 + ["Lada"] * 3 + ["Seat"] * 2)
     fit = xlreg.regress("price ~ pool(make, 7)", table, where='make <> "Audi"')
     assert "counts as Other" in fit.predict({"make": "Audi"}).warnings[0]

@@ -2,9 +2,11 @@
 
 import socket
 from base64 import b64encode
+from functools import partial
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 import xlwt
 from playwright.sync_api import expect
@@ -183,6 +185,44 @@ def test_an_offer_changes_the_family_and_can_be_taken_back(person, tmp_path):
     expect(person.page.locator("#panel-predict")).to_contain_text("Chance")
     person.press("Reset")
     assert_shows(person, "Gone ~ Years", path)
+
+
+def test_hits_and_misses_follow_the_cut_off(person, tmp_path):
+    person.open_file(path := written(tmp_path, customers()))
+    person.type_model("Left ~ Years")
+    fit = xlreg.regress("Left ~ Years", path)
+    for typed, cut_off in ("50%", 0.5), ("0.25", 0.25):
+        person.control("Cut-off").fill(typed)
+        expect(person.page.locator("#panel-hits")).to_contain_text(f"cut-off of {cut_off:.0%}")
+        expected = pd.crosstab(fit.y == 0, fit.fitted < cut_off).astype(str).to_numpy().tolist()
+        assert [row[1:3] for row in person.table("On the rows fitted")] == expected
+
+
+def test_a_file_of_cases_is_predicted_and_follows_the_model(person, tmp_path):
+    person.open_file(path := written(tmp_path, "y,day\n1,2024-01-01\n32,2024-02-01\n62,2024-03-01"))
+    person.type_model("y ~ day")
+    person.press("Predict a file")
+    new = written(tmp_path, "id,day\n007,01/02/2024\n008,\n", "new.csv")
+    with person.page.expect_file_chooser() as chooser:
+        person.button("New cases: choose or drop a file").click()
+    chooser.value.set_files(new)
+    person.press("The day comes first")
+    expect(person.page.locator("#panel-score")).to_contain_text("2 cases, 1 without a prediction")
+    person.type_model("log(y) ~ day")
+    expect(person.page.locator("#panel-score")).to_contain_text("Typical y")
+    expected = xlreg.regress("log(y) ~ day", path).predict({"day": "2024-02-01"}).typical[0]
+    for suffix, read in (".xlsx", partial(pd.read_excel, engine="calamine")), (".csv", pd.read_csv):
+        found = read(
+            person.download(f"Download predictions as {suffix}", tmp_path), dtype={"id": str}
+        )
+        assert found["id"].tolist() == ["007", "008"]
+        assert found["Typical y"].tolist() == pytest.approx([expected, np.nan], nan_ok=True)
+
+
+def test_a_dropped_term_says_so_in_its_row(person):
+    person.open_cars()
+    person.type_model("Price ~ Type + Doors")
+    assert person.table("Coefficients")[-1][:2] == ["Doors", "dropped"]
 
 
 def test_predictors_are_chosen_by_a_search(person):

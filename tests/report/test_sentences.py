@@ -1,5 +1,7 @@
 """The data is made from known coefficients, so each sentence's figure can be worked by hand."""
 
+import statistics
+
 import numpy as np
 import pytest
 
@@ -50,13 +52,14 @@ def test_curve_is_read_at_low_middling_and_high_values():
     )
 
 
-def test_interaction_is_read_for_each_level_and_at_the_median():
+def test_interaction_is_read_for_each_level_and_at_the_typical_case():
     year = 2020 - CARS["age"]
-    assert np.median(year) == 2014
+    assert PETROL.mean() <= 0.5  # in a tie the first level is the commonest
+    assert statistics.median_low(year[~PETROL]) == 2013
     assert sentences("y ~ year*fuel", 2 * year + PETROL * (year - 2010), year=year) == (
         "Each increase of 1 in year raises y by 2, where fuel is Diesel.",
         "Each increase of 1 in year raises y by 3, where fuel is Petrol.",
-        "y is 4 higher for fuel Petrol than for Diesel, where year is 2014.",
+        "y is 3 higher for fuel Petrol than for Diesel, where year is 2013.",
     )
 
 

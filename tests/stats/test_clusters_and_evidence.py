@@ -91,6 +91,24 @@ def test_case_inside_each_range_but_outside_the_cloud_is_flagged():
     assert fit.predict({"age": 11, "km": 15_000}).warnings == ("no row is like this combination",)
 
 
+def test_estimate_past_every_y_is_flagged_though_each_input_is_in_range():
+    table = {"a": [0, 0, 1, 2, 1, 2], "b": [1, 2, 0, 0, 1, 1], "y": [1.1, 1.9, 1.0, 2.0, 2.0, 3.0]}
+    for model in ("y ~ a + b", "log(y) ~ a + b"):
+        assert xlreg.regress(model, table).predict(
+            {"a": [2, 0, 1, 5], "b": [2, 0, 1, 2]}
+        ).warnings == (
+            "the estimate is above every y in the data",
+            "the estimate is below every y in the data",
+            "",
+            "a = 5 is outside the data (0 to 2)",
+        )
+
+
+def test_exact_fit_does_not_pass_its_own_rows_by_rounding():
+    x = np.random.default_rng(0).normal(size=(20, 3))
+    assert "every" not in "".join(xlreg.regress(x @ [0.1, 7, 1 / 3], x).predict(x).warnings)
+
+
 def test_ordinary_new_cases_are_seldom_flagged():
     fit = xlreg.regress("log(price) ~ age + km + power + make + fuel", listings(300))
     warnings = fit.predict(listings(2000, seed=5)).warnings

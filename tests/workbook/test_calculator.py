@@ -70,6 +70,16 @@ def test_calculator_opens_at_a_usual_case_and_keeps_excels_rules(model, options,
 
 
 @pytest.mark.usefixtures("short_list")
+def test_calculator_opens_at_the_typical_case_of_the_sentences(write):
+    fit = xlreg.regress("quick ~ km + pool(make, 5) + fuel", SALES, family="logistic")
+    results = stored(write(fit))
+    km, make, fuel = (results[f"input_{name}"][0][0] for name in ("km", "make", "fuel"))
+    assert f"A typical case has km {km:,.0f}, make {make} and fuel {fuel}." in fit.notes
+    (sentence,) = (each for each in fit.sentences if "for fuel" in each)
+    assert f" {results.number('typical_estimate'):.0%} for " in sentence
+
+
+@pytest.mark.usefixtures("short_list")
 def test_each_move_is_the_change_that_its_input_makes(write, recalculate):
     fit = xlreg.regress("price ~ fuel + age + km", SALES)
     path = write(fit)

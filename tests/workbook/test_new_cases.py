@@ -56,6 +56,19 @@ def test_the_cases_meet_every_kind_of_warning(table):
     assert [kind for kind in (*kinds, "a chance lies") if kind not in said] == []
 
 
+@pytest.mark.parametrize("model", ["y ~ a + b", "log(y) ~ a + b"])
+def test_estimate_past_every_y_is_flagged_on_predict_and_in_a_calculator(
+    model, write, recalculate, tmp_path
+):
+    table = {"a": [0, 0, 1, 2, 1, 2], "b": [1, 2, 0, 0, 1, 1], "y": [1.1, 1.9, 1.0, 2.0, 2.0, 3.0]}
+    fit, cases = xlreg.regress(model, table), [[2, 2], [0, 0], [1, 1], [5, 2]]
+    quote = fit.predict(cases)
+    assert ["every y" in each for each in quote.warnings] == [True, True, False, False]
+    assert_same_warnings(recalculate(write(fit), {"case_cells": cases})["predicted_warning"], quote)
+    path = xlreg.write_calculator(fit, tmp_path / "calculator.xlsx")
+    assert_same_warnings(recalculate(path, {"list_cases": cases})["list_warning"], quote)
+
+
 def test_model_that_needs_history_has_no_predict_sheet(write):
     table = {name: SALES[name][:40] for name in ("price", "age")}
     assert stored(write(xlreg.regress("price ~ lag(price) + age", table))).text("Predict") == ""

@@ -1,8 +1,9 @@
 """`regress`, `compare`, `select` and their frozen, printable results."""
 
+from xlreg.api.correlating import Correlations, correlate
 from xlreg.api.requests import compare, compare_specs, fit_spec, regress, split_options
-from xlreg.api.results import Comparison, Fit, Fits, Quote, Report, each_fit
-from xlreg.api.selecting import Correlations, Selection, correlate, select, select_spec
+from xlreg.api.results import Comparison, Fit, Fits, Quote, Report, each_fit, read_cases
+from xlreg.api.selecting import Selection, select, select_spec
 from xlreg.stats import Spec
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "correlate",
     "each_fit",
     "fit_spec",
+    "read_cases",
     "regress",
     "select",
     "select_spec",

@@ -5,15 +5,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
 from xlreg import report, stats
-from xlreg.data import Numbers, Table, fold, new_cases, with_column
+from xlreg.data import Numbers, Reading, Table, as_table, fold, new_cases, with_column
 from xlreg.errors import ModelError
 from xlreg.matrix import Floats
 from xlreg.model import Design, build_designs
 from xlreg.report.certainty import sentences
+from xlreg.report.hits import CUT_OFF
 
 
 class Printable(ABC):
@@ -74,6 +76,10 @@ class Fit(stats.Analysis, Printable):
     @property
     def holdout(self) -> stats.Holdout | None:
         return stats.holdout_of(self)
+
+    def hits_and_misses(self, cut_off: float = CUT_OFF) -> Report:
+        """Of a yes or no, where a row is called yes if its chance is at least the cut-off."""
+        return Report(report.hits_and_misses(self, cut_off))
 
     @property
     def needs_history(self) -> bool:
@@ -228,3 +234,9 @@ def fitted(spec: stats.Spec, design: Design) -> Fit | Fits:
 
 def each_fit(result: Fit | Fits) -> list[Fit]:
     return [result] if isinstance(result, Fit) else list(result.values())
+
+
+def read_cases(source: object, fit: Fit, reading: Reading, **own: Any) -> Table:
+    """How the fitted table spells its cells carries over to the cases; where it lies does not."""
+    reading = replace(replace(reading, sheet=None, range=None, header=None), **own)
+    return as_table(source, fit.case_columns, reading=reading, keep_totals=True)

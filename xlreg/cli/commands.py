@@ -3,7 +3,6 @@
 import os
 import shlex
 import subprocess
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ import xlreg
 from xlreg import api, report
 from xlreg.api import Fit, Fits
 from xlreg.cli import addin, options, page, terminal
-from xlreg.cli.outputs import Outputs, tally
+from xlreg.cli.outputs import Outputs
 from xlreg.cli.records import as_json
 from xlreg.cli.terminal import say
 from xlreg.data import Reading, as_table
@@ -98,9 +97,7 @@ def predict(
     with terminal.progress("Reading and fitting"):
         result = api.fit_spec(spec, file, reading)
     fits = api.each_fit(result)
-    # How numbers and dates are spelled carries over to the new file; where the table lies does not.
-    reading = replace(reading, sheet=None, range=None, header=None)
-    cases = as_table(new_file, fits[0].case_columns, reading=reading, keep_totals=True)
+    cases = api.read_cases(new_file, fits[0], reading)
     if not output:
         _show_quotes([each.predict(cases) for each in fits], json)
         return
@@ -108,7 +105,7 @@ def predict(
         quotes = write_predictions(result, cases, output, force, encoding=reading.encoding)
     if json:
         _show_quotes(quotes, json)
-    say(f"Wrote {output}: {tally(quotes)}", err=True)
+    say(f"Wrote {output}: " + "\n".join(report.tally(quotes)), err=True)
 
 
 @app.command()

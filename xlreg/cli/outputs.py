@@ -1,15 +1,11 @@
 """The files that a command is asked to write."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from xlreg.api import Comparison, Fit, Fits, Quote
+from xlreg.api import Comparison, Fit, Fits
 from xlreg.cli import terminal
 from xlreg.errors import OutputError
-from xlreg.report.wording import count
 from xlreg.workbook import check_destination, write_calculator, write_workbook
 
 
@@ -48,16 +44,3 @@ class Outputs:
                     progress=advance,
                 )
             terminal.say(f"\nWrote {self.workbook}", err=True)
-
-
-def tally(quotes: Sequence[Quote]) -> str:
-    """How many cases there are, how many of them need a look, and what holds for them all."""
-    failed = np.isnan([quote.typical for quote in quotes]).any(axis=0)
-    warned = np.any([list(map(bool, quote.warnings)) for quote in quotes], axis=0) & ~failed
-    kinds = {"without a prediction": failed.sum(), "with a warning": warned.sum()}
-    parts = [
-        count(len(quotes[0].typical), "case"),
-        *(f"{n:,} {kind}" for kind, n in kinds.items() if n),
-    ]
-    remarks = dict.fromkeys(remark for quote in quotes for remark in quote.remarks)
-    return "\n".join([f"{', '.join(parts)}.", *remarks])

@@ -83,7 +83,7 @@ def _outcomes(column: Labels, term: str) -> list[Form]:
 
 def _of_labels(column: Labels) -> Iterator[Form]:
     counts = np.bincount(column.codes[column.codes >= 0], minlength=1)
-    if counts.min() < POOL_BELOW <= counts.max():
+    if 1 < np.count_nonzero(counts < POOL_BELOW) < len(counts):
         yield Form("pool rare ones", Category(column.name, pool=POOL_BELOW).spelled)
     if len(column.missing):
         yield Form("gaps as None", Category(column.name, fill="None").spelled)

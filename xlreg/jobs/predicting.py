@@ -1,4 +1,4 @@
-"""The panels that look ahead: one case, or a forecast of so many periods."""
+"""The panels that look ahead: one case, a file of them, or a forecast of so many periods."""
 
 from collections.abc import Iterator
 
@@ -7,11 +7,16 @@ import numpy as np
 from xlreg import report, stats
 from xlreg.api import Fit, Quote
 from xlreg.data import Numbers
-from xlreg.errors import ModelError
+from xlreg.errors import ModelError, Question
 from xlreg.jobs import views
 from xlreg.jobs.request import Request
 from xlreg.jobs.views import Plain
 from xlreg.model import Category, Role, as_typed
+from xlreg.report.wording import listing
+from xlreg.stats.typical import middle_row
+from xlreg.workbook import PREDICTION_SUFFIXES
+
+CASES_SHOWN = 8
 
 
 def panels(fit: Fit) -> Iterator[Plain]:
@@ -20,6 +25,11 @@ def panels(fit: Fit) -> Iterator[Plain]:
     if fit.case_columns and not (is_waiting and fit.needs_history):
         title = "Forecast the next period" if fit.needs_history else "Try a case"
         yield views.panel("predict", title, _case_fields(fit), is_open=True)
+    if fit.case_columns and not fit.needs_history:
+        about = f"It needs {listing(fit.case_columns)} among its headers."
+        yield views.panel(
+            "score", "Predict a file", [views.file_field("cases", "New cases", about)]
+        )
     if sample.timeline and not stats.needed_columns(fit) and not is_waiting:
         label = f"{sample.timeline.spacing.unit.capitalize()}s ahead"
         steps = views.field("steps", label, str(sample.timeline.season))
@@ -37,6 +47,32 @@ def predict(request: Request) -> Plain:
             headline += _in_words(quote)
             sections.append(report.predictions(quote).without("warnings"))
     return views.view(views.sections(sections), headline)
+
+
+def score(request: Request) -> Plain:
+    """A first look at a file of cases with their predictions, and the ways to download them."""
+    if not request.inputs.get("cases"):
+        return views.view()
+    try:
+        cases = request.cases
+        quotes = [fit.predict(cases, skip_bad=True) for fit in request.fits]
+    except Question as question:
+        return {"error": _about_cases(question, request.inputs["cases"])}
+    parts = (part for quote in quotes for part in report.prediction_summary(quote, CASES_SHOWN))
+    downloads = (
+        views.download(f"Download predictions as {suffix}", "predictions", suffix=suffix)
+        for suffix in PREDICTION_SUFFIXES
+    )
+    return views.view(views.sections(list(parts)), report.tally(quotes)[:1], downloads=downloads)
+
+
+def _about_cases(question: Question, file: Plain) -> Plain:
+    """The answer is kept with the cases' file, so that the fitted table is still read as it was."""
+    choices = [
+        {"label": label, "inputs": {"cases": file | {"options": {**file["options"], **options}}}}
+        for label, options in question.choices
+    ]
+    return views.problem(question) | {"choices": views.plain(choices)}
 
 
 def forecast(request: Request) -> Plain:
@@ -85,7 +121,7 @@ def _first_case(fit: Fit) -> int:
     if sample.timeline:
         rows = np.concatenate([design.positions, sample.rows(Role.HELD_OUT)])
         return int(rows[sample.source.periods[rows].argmax()])
-    return int(design.positions[np.argpartition(fit.fitted, fit.n // 2)[fit.n // 2]])
+    return middle_row(fit)
 
 
 def _typed(column: Numbers, value: float) -> str:

@@ -72,6 +72,12 @@ class Request:
         return api.each_fit(self.result)
 
     @property
+    def cases(self) -> Table:
+        """Of the file that a panel was given."""
+        file = self.inputs["cases"]
+        return api.read_cases(Path(file["path"]), self.fits[0], self.reading, **file["options"])
+
+    @property
     def comparison(self) -> Comparison:
         return api.compare_specs(self.spec, self.models, self.table)
 

@@ -13,7 +13,10 @@ from xlreg.jobs import predicting, views
 from xlreg.jobs.describing import option_field
 from xlreg.jobs.request import Request
 from xlreg.jobs.views import Plain
-from xlreg.workbook import write_calculator, write_workbook
+from xlreg.options import as_number
+from xlreg.report.hits import CUT_OFF, TITLE
+from xlreg.report.wording import percent
+from xlreg.workbook import write_calculator, write_predictions, write_workbook
 
 # The summary's sections that are read first, in order. Those for specialists go with the checks.
 _FIRST = ("forecasts", "forecasts notes", "holdout", "sentences", "coefficients")
@@ -41,13 +44,20 @@ def fit(request: Request) -> Plain:
         views.field("among", "Choose among", "all", menu=_AMONG),
         views.field("criterion", "Lean towards", "bic", menu=_CRITERIA),
     ]
+    cut_off = views.field("cut_off", "Cut-off", percent(CUT_OFF), "Such as 30% or 0.3")
     panels = [
+        *[views.panel("hits", TITLE, [cut_off], is_open=True)] * fits[0].family.gives_chances,
         *predicting.panels(fits[0]),
         views.panel("checks", "Check the model"),
         *[views.panel("select", "Choose predictors for me", search, is_slow=True)] * (not fits[1:]),
         views.panel("recipes", "Copy the formula, command or Python"),
     ]
     return found | {"panels": panels}
+
+
+def hits(request: Request) -> Plain:
+    cut_off = as_number("The cut-off", request.inputs["cut_off"])
+    return views.view(views.sections(report.hits_and_misses(request.fits[0], cut_off)))
 
 
 def checks(request: Request) -> Plain:
@@ -93,6 +103,15 @@ def workbook(request: Request) -> Plain:
 
 def calculator(request: Request) -> Plain:
     return saved(_named(request, "calculator"), lambda path: write_calculator(request.result, path))
+
+
+def predictions(request: Request) -> Plain:
+    file = request.inputs["cases"]
+    encoding = file["options"].get("encoding", request.reading.encoding)
+    return saved(
+        f"{Path(file['path']).stem}-predictions{request.inputs['suffix']}",
+        lambda path: write_predictions(request.result, request.cases, path, encoding=encoding),
+    )
 
 
 def _named(request: Request, kind: str) -> str:

@@ -55,9 +55,9 @@ def gallery(charts: Iterable[report.Chart]) -> list[Plain]:
         {
             "title": chart.title,
             "caption": chart.caption,
-            "x": _plain(vars(chart.x)),
-            "y": _plain(vars(chart.y)),
-            "series": [_plain(vars(series)) for series in chart.series],
+            "x": plain(vars(chart.x)),
+            "y": plain(vars(chart.y)),
+            "series": [plain(vars(series)) for series in chart.series],
         }
         for chart in charts
     ]
@@ -72,6 +72,11 @@ def field(
     choices = [{"value": each, "label": shown} for each, shown in (menu or {}).items()]
     words = {"name": name, "label": label, "help": help}
     return words | {"kind": kind, "value": value, "choices": choices}
+
+
+def file_field(name: str, label: str, help: str) -> Plain:
+    """Once a file is chosen, the value is its "path" and the "options" by which it is read."""
+    return field(name, label, "", help) | {"kind": "file"}
 
 
 def panel(
@@ -97,7 +102,7 @@ def download(label: str, job: str, **inputs: object) -> Plain:
 def problem(error: XlregError, source: Table | None = None) -> Plain:
     if not isinstance(error, Question):
         return {"message": str(error), "choices": []}
-    choices = [_plain(choice._asdict()) for choice in error.choices]
+    choices = [plain(choice._asdict()) for choice in error.choices]
     asked = {"message": error.cause, "choices": choices}
     if source is None or error.column not in source.names:
         return asked
@@ -118,12 +123,12 @@ def _short(text: str) -> str:
     return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """As JSON has it: lists for tuples, and null for a number that is not finite."""
     if isinstance(value, Mapping):
-        return {name: _plain(each) for name, each in value.items()}
+        return {name: plain(each) for name, each in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_plain, value))
+        return list(map(plain, value))
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     return value

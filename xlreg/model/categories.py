@@ -87,8 +87,9 @@ class Category:
         present = {level: n for level, n in zip(labels.levels, counts, strict=True) if n}
         levels = [level for level, n in present.items() if n >= self.pool]
         base = max(levels, key=present.__getitem__) if self.pool and levels else None
-        if len(levels) < len(present) and fold(OTHER) not in map(fold, levels):
-            levels.append(OTHER)
+        if fold(OTHER) not in map(fold, levels):
+            # One rare level has none to be pooled with, and as Other would only lose its name.
+            levels = [*levels, OTHER] if len(present) - len(levels) > 1 else list(present)
         if self.reads_labels:
             _check_is_category(self.column, len(levels), sum(counts))
         if (base := base if self.base is None else self.base) is not None:

@@ -5,10 +5,12 @@ from xlreg.report.charts import Axis, Chart, Series, charts
 from xlreg.report.display import as_html, as_text, filled, laid_out, shown
 from xlreg.report.equation import equation
 from xlreg.report.headline import headline
+from xlreg.report.hits import hits_and_misses
 from xlreg.report.notes import all_notes, facts
 from xlreg.report.offers import Offer, offers
 from xlreg.report.sections import Cell, Column, Grid, Kind, Remarks, Section
 from xlreg.report.stages import steps
+from xlreg.report.suggesting import suggest
 from xlreg.report.summaries import (
     best_model,
     comparison_notes,
@@ -17,9 +19,10 @@ from xlreg.report.summaries import (
     has_winner,
     prediction_summary,
     summary,
+    tally,
     verdict,
 )
-from xlreg.report.survey import describe, suggest, survey
+from xlreg.report.survey import describe, survey
 from xlreg.report.tables import (
     checks,
     coefficients,
@@ -68,6 +71,7 @@ __all__ = [
     "filled",
     "has_winner",
     "headline",
+    "hits_and_misses",
     "holdout",
     "importance",
     "inflation",
@@ -85,6 +89,7 @@ __all__ = [
     "suggest",
     "summary",
     "survey",
+    "tally",
     "term_tests",
     "variation",
     "verdict",

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from xlreg.report.hits import calls
 from xlreg.report.units import amount_of
 from xlreg.report.wording import count, listing, percent
 from xlreg.stats import Analysis, holdout_of
@@ -48,9 +49,8 @@ def _typical_miss(fit: Analysis) -> str:
     if fit.exact:
         return ""
     if fit.family.gives_chances:
-        hits = np.average(np.where(fit.fitted >= 0.5, fit.y, 1 - fit.y), weights=fit.design.weights)
-        share = np.average(fit.y, weights=fit.design.weights)
-        right, same = percent(hits, 3), percent(max(share, 1 - share), 3)
+        counts = calls(fit) / fit.design.row_weights.sum()
+        right, same = percent(counts.trace(), 3), percent(counts.sum(axis=1).max(), 3)
         return CALLS.format(right=right, same=same)
     miss = float(
         np.average(np.abs(fit.actual - fit.in_own_units(fit.line)), weights=fit.design.weights)

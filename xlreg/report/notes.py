@@ -22,8 +22,8 @@ from xlreg.model import (
     quoted,
 )
 from xlreg.report.certainty import is_overconfident
-from xlreg.report.effects import typical_case
 from xlreg.report.offers import can_be_a_series, related_errors, remedies
+from xlreg.report.subjects import Subjects
 from xlreg.report.wording import MOST_NAMED, count, listing, number
 from xlreg.stats import Analysis, NeweyWest, Regression, holdout_of
 
@@ -85,7 +85,7 @@ def method_notes(fit: Analysis) -> Iterator[str]:
     """How the model and its options were understood."""
     design = fit.design
     if fit.family.gives_chances and len(design.model.predictors) > 1:
-        yield f"A typical case has {typical_case(fit)}."
+        yield f"A typical case has {Subjects(fit).typical_in_words()}."
     yield from _time(design.sample)
     yield from _build_up(fit)
     yield from _filled_and_pooled(design)
@@ -183,6 +183,11 @@ def _filled_and_pooled(design: Design) -> Iterator[str]:
                 yield (
                     f"{each.label}: {OTHER} stands for {listing(pooled)}, with under "
                     f"{each.pool:,} rows each."
+                )
+            elif (sizes := np.bincount(design.cases.codes[each.label])).min() < each.pool:
+                yield (
+                    f"{each.label}: only {design.coding.levels[each.label][sizes.argmin()]} has "
+                    f"under {each.pool:,} rows, so there is none to pool it with."
                 )
 
 

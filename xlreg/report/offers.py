@@ -139,7 +139,8 @@ def _pooling(fit: Analysis) -> Iterator[Offer]:
         each
         for each in model.predictors
         if type(each) is Category and not each.pool and fit.n >= 10 * POOL_BELOW
-        if np.bincount(design.cases.codes[each.label]).min() < FEW_ROWS
+        if (sizes := np.bincount(design.cases.codes[each.label])).min() < FEW_ROWS
+        if np.count_nonzero(sizes < POOL_BELOW) > 1
     ]
     if rare:
         pooled: dict[Factor, Factor] = {

@@ -46,8 +46,8 @@ def summary(fit: Analysis, folded: bool = False) -> list[Section]:
     unfold = ["Long categories are folded. --all-levels, or fit.in_full, shows every level."]
     return [
         Remarks(title, [equation(fit, long)], "equation"),
-        _folded(tables.coefficients(fit), fit, long),
-        *([tables.ratios(fit, long)] if not fit.family.is_least_squares else []),
+        _folded(_naming_dropped(tables.coefficients(fit), fit), fit, long),
+        *([] if fit.family.is_least_squares else [_naming_dropped(tables.ratios(fit, long), fit)]),
         tables.statistics(fit),
         tables.variation(fit),
         *([tables.holdout(held_out)] if (held_out := stats.holdout_of(fit)) else []),
@@ -71,6 +71,15 @@ def diagnostics(fit: Analysis) -> list[Section]:
         matrix = stats.correlations([fit.design.cases.numbers[each.key] for each in numbers])
         sections.append(tables.correlations([each.label for each in numbers], matrix))
     return sections
+
+
+def _naming_dropped(grid: Grid, fit: Analysis) -> Grid:
+    """A reader gets a word where a formula gets NaN, as on a workbook's Summary."""
+    dropped = {fit.terms[position] for position in fit.determined_by}
+    rows = [
+        (term, "dropped" if term in dropped else value, *rest) for term, value, *rest in grid.rows
+    ]
+    return replace(grid, rows=rows)
 
 
 def _long_terms(fit: Analysis) -> list[Term]:
@@ -122,7 +131,8 @@ def prediction_summary(
         columns.insert(0, Column("case", "count", "Case"))
     rows = [(*given, *row) for row, *given in zip(grid.rows[:most], *cells, strict=True)]
     more = len(grid.rows) - len(rows)
-    notes = [*([f"{count(more, 'more case')} not shown."] if more else []), *quote.notes[:most]]
+    notes = [f"{count(more, 'more case')} not shown."] if more else []
+    notes += [*replace(quote, remarks=()).notes[:most], *quote.remarks]
     return [
         replace(grid, columns=(*columns, *grid.columns), rows=rows),
         Remarks(title, notes, f"{grid.key} notes"),
@@ -190,3 +200,16 @@ def has_winner(fits: Sequence[Analysis]) -> bool:
 def best_model(fits: Sequence[Analysis], scores: Sequence[Score]) -> int:
     """The place of the least error."""
     return int(np.nan_to_num(stats.ranking_errors(fits, scores), nan=math.inf).argmin())
+
+
+def tally(quotes: Sequence[Prediction]) -> list[str]:
+    """How many cases there are, how many of them need a look, and what holds for them all."""
+    failed = np.isnan([quote.typical for quote in quotes]).any(axis=0)
+    warned = np.any([list(map(bool, quote.warnings)) for quote in quotes], axis=0) & ~failed
+    kinds = {"without a prediction": failed.sum(), "with a warning": warned.sum()}
+    parts = [
+        count(len(quotes[0].typical), "case"),
+        *(f"{n:,} {kind}" for kind, n in kinds.items() if n),
+    ]
+    remarks = dict.fromkeys(remark for quote in quotes for remark in quote.remarks)
+    return [f"{', '.join(parts)}.", *remarks]

@@ -14,6 +14,8 @@ from xlreg.report.wording import percent as percent
 from xlreg.stats import Analysis, Holdout, Prediction, Regression, Score, holdout_of, ratio
 from xlreg.stats.distributions import chi_squared_p_value
 
+THIS_MODEL = "This model"
+
 
 def coefficients(fit: Regression) -> Grid:
     return _from_arrays(layouts.COEFFICIENTS, fit, fit)
@@ -104,7 +106,7 @@ def predictions(quote: Prediction) -> Grid:
 def holdout(held_out: Holdout) -> Grid:
     fit = held_out.prediction.fit
     _, *keys = layouts.HOLDOUT.columns(fit)
-    tested = {"This model": held_out, **held_out.rivals}
+    tested = {THIS_MODEL: held_out, **held_out.rivals}
     return layouts.HOLDOUT.grid(
         fit, [(name, *(getattr(e, key) for key in keys)) for name, e in tested.items()]
     )

@@ -19,6 +19,7 @@ OUTSIDE = "{name} = {value} is outside the data ({span})"
 BREAKS_RULE = "no row has this combination, and the effect of {term} on it is unknown"
 THIN = "only {count} {rows_have} {group}"
 UNLIKE = "no row{among} is like this combination"
+PAST_RESPONSE = "the estimate is {side} every {quantity} in the data"
 RULE_TOLERANCE = 1e-6  # of a dropped column's size; a case that strays further breaks its rule
 FEW_ROWS = 5
 ROWS_TO_JUDGE = 30  # in a smaller table every level is rare and every case unusual
@@ -26,6 +27,7 @@ ROWS_TO_JUDGE = 30  # in a smaller table every level is rare and every case unus
 # further than most rows are from their own group.
 BEYOND, MOST_ROWS = 1.5, 0.95
 ROUNDING = 1e-9  # a squared distance below this share of the largest centre's may be only rounding
+ROOM_FOR_ROUNDING = 1e-12  # of y's size: an exact fit must not pass its own highest row
 Doubts = Iterator[tuple[int, str]]
 
 
@@ -37,14 +39,13 @@ class Groups(NamedTuple):
     reach: Floats  # the greatest squared distance from the centre that is still usual
 
 
-def doubts(fit: Analysis, new: NewRows) -> Doubts:
-    """Each with its case's place among the new rows."""
+def doubts(fit: Analysis, new: NewRows, line: Floats) -> Doubts:
+    """Each with its case's place among the new rows, at which the fit has the height `line`."""
     outside = list(_outside(fit, new))
     yield from outside
     if fit.exact:
         yield from ((case, NO_RANGES) for case in range(len(new.rows)))
     if fit.is_straight_line_for_chances:
-        line = fit.estimates.line_at(new)[:, fit.which]
         yield from _where((line < 0) | (line > 1), NOT_A_CHANCE)
     is_judged = fit.n >= ROWS_TO_JUDGE and not fit.design.sample.timeline
     if is_judged or fit.determined_by:
@@ -53,6 +54,25 @@ def doubts(fit: Analysis, new: NewRows) -> Doubts:
         yield from unknown
         if is_judged:
             yield from _thin(fit, new, basis, {case for case, _ in outside + unknown})
+    if ends := usual_estimates(fit):
+        estimates = np.array(fit.in_own_units(line))
+        estimates[[case for case, _ in outside]] = np.nan  # the cause has been named already
+        for side, flags in (("below", estimates < ends[0]), ("above", estimates > ends[1])):
+            text = PAST_RESPONSE.format(side=side, quantity=fit.scale.quantity.label)
+            yield from _where(flags, text)
+
+
+@once_per_fit
+def usual_estimates(fit: Analysis) -> tuple[float, float] | None:
+    """The lowest and the highest y, with room for rounding.
+
+    None for a series, which may well reach new heights, and for chances, which have their bounds.
+    """
+    if fit.design.sample.timeline or fit.family.gives_chances or fit.is_straight_line_for_chances:
+        return None
+    low, high = float(fit.actual.min()), float(fit.actual.max())
+    room = ROOM_FOR_ROUNDING * (abs(low) + abs(high))
+    return low - room, high + room
 
 
 @once_per_fit

@@ -15,8 +15,8 @@ from xlreg.stats.distributions import f_p_value
 from xlreg.stats.estimates import Estimates
 
 if TYPE_CHECKING:
-    from xlreg.stats.diagnostics import Analysis
     from xlreg.stats.regression import Regression
+    from xlreg.stats.term_tests import TestedRegression
 
 
 class FTest(NamedTuple):
@@ -81,7 +81,7 @@ class Family(ABC):
     def deviance(self, fit: Regression) -> float: ...
 
     @abstractmethod
-    def lost_without(self, fit: Analysis, term: Term | None) -> tuple[int, float]:
+    def lost_without(self, fit: TestedRegression, term: Term | None) -> tuple[int, float]:
         """The degrees of freedom and the deviance that a term accounts for, or for None all do."""
 
     @abstractmethod
@@ -133,7 +133,7 @@ class LeastSquares(Family):
     def deviance(self, fit: Regression) -> float:
         return fit.ss_resid
 
-    def lost_without(self, fit: Analysis, term: Term | None) -> tuple[int, float]:
+    def lost_without(self, fit: TestedRegression, term: Term | None) -> tuple[int, float]:
         if term is None:
             return fit.df_model, fit.ss_model
         lost = fit.effects @ fit.directions_of(term, np.eye(fit.rank))

@@ -142,7 +142,7 @@ def forecast_periods(
         new.remarks[row].append(f"an earlier {fit.scale.quantity.label} is not known")
     found = with_ranges(fit, new, rows, line, basis, variance)
     remarks = (WITHOUT_NEWEST,) if origin > fit.design.periods.max() and fit.spec.holdout else ()
-    return Prediction(fit, (), *found, warnings_for(fit, new, rows), remarks, wanted)
+    return Prediction(fit, (), *found, warnings_for(fit, new, rows, line), remarks, wanted)
 
 
 def _timeline(fit: Analysis) -> Timeline:

@@ -23,8 +23,8 @@ from xlreg.stats.separation import Separated, explain_separation, refuse_one_sid
 from xlreg.stats.warm_start import near_line
 
 if TYPE_CHECKING:
-    from xlreg.stats.diagnostics import Analysis
     from xlreg.stats.regression import Regression
+    from xlreg.stats.term_tests import TestedRegression
 
 MAX_ROUNDS = 60
 SETTLED = 1e-11  # no row's line moves further than this in the last round
@@ -233,7 +233,7 @@ class Likelihood(Family):
     def deviance(self, fit: Regression) -> float:
         return self.deviance_at(Outcomes.of(fit.design), fit.line)
 
-    def lost_without(self, fit: Analysis, term: Term | None) -> tuple[int, float]:
+    def lost_without(self, fit: TestedRegression, term: Term | None) -> tuple[int, float]:
         """By fitting again without it, which makes the test a likelihood-ratio test."""
         own, above = fit.columns_of(term) if term else ([*range(fit.intercept, len(fit.terms))], [])
         rank, deviance = self._refit(fit, above)

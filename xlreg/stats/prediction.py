@@ -65,9 +65,10 @@ def predict(
         )
     given = np.full(source.count, usual_weight(fit)) if weights is None else case_weights(weights)
     variance = fit.family.case_variance(fit) / given[new.rows]
-    found = with_ranges(fit, new, np.arange(source.count), *line_and_basis(fit, new), variance)
+    wanted, (line, basis) = np.arange(source.count), line_and_basis(fit, new)
+    found = with_ranges(fit, new, wanted, line, basis, variance)
     return Prediction(
-        fit, source.columns, *found, warnings_for(fit, new, np.arange(source.count)), tuple(remarks)
+        fit, source.columns, *found, warnings_for(fit, new, wanted, line), tuple(remarks)
     )
 
 
@@ -99,9 +100,9 @@ def with_ranges(
     )
 
 
-def warnings_for(fit: Analysis, new: NewRows, wanted: Positions) -> tuple[str, ...]:
+def warnings_for(fit: Analysis, new: NewRows, wanted: Positions, line: Floats) -> tuple[str, ...]:
     by_row = {row: [*filter(None, texts)] for row, texts in new.remarks.items()}
-    for case, doubt in doubts(fit, new):
+    for case, doubt in doubts(fit, new, line):
         by_row.setdefault(int(new.rows[case]), []).append(doubt)
     joined = {row: "; ".join(dict.fromkeys(texts)) for row, texts in by_row.items()}
     return tuple(map(joined.get, wanted.tolist(), repeat("")))

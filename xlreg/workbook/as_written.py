@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from xlreg.api import Fit
 from xlreg.errors import Choice
 from xlreg.report.effect import Effect
 from xlreg.report.effects import effects
 from xlreg.report.notes import method_notes, outcome_note
 from xlreg.report.offers import remedies
+from xlreg.stats.typical import middle_row
 
 HAC = {"robust": "HAC"}  # the remedy for related errors, which the Summary offers live
 
@@ -39,7 +38,7 @@ def quote_from(fits: Sequence[Fit]) -> AsWritten:
         fits=fits,
         effects={each: effects(each, all_kept=True) for each in fits},
         duplicates=fit.duplicates,
-        middle_row=design.positions[np.argpartition(fit.fitted, fit.n // 2)[fit.n // 2]],
+        middle_row=middle_row(fit),
     )
 
 

@@ -7,9 +7,6 @@ import { forget, run, stop, store } from "#python";
 import { clearResult, downloadButton, showResult } from "#result";
 import { unpack } from "#unpack";
 
-// A browser gives Python 4 GB at most. This leaves room for 200,000 rows by 20 in any format.
-const MOST_MEGABYTES = 100;
-
 /** @type {JobRequest} */
 let request = {};
 /** Until the person changes the model, it follows the suggestion for the table as now read. */
@@ -20,17 +17,9 @@ const fileInput = /** @type {HTMLInputElement} */ (find("file"));
 
 /** @param {File} file */
 async function openFile(file, pasted = false) {
-  const megabytes = Math.ceil(file.size / 1e6);
-  if (megabytes > MOST_MEGABYTES) {
-    return complain(
-      `${file.name} is ${megabytes} MB, and this page reads up to ${MOST_MEGABYTES} MB. ` +
-        "Save a copy with fewer rows or columns, or use the xlreg command, which reads far more.",
-    );
-  }
-  await file.arrayBuffer().then(
-    (content) => open({ path: store(file.name, new Uint8Array(content)), pasted }),
-    () => complain(`${file.name} cannot be opened. If it is a folder, choose a file in it.`),
-  );
+  const stored = await store("table", file);
+  if (stored.error) complain(stored.error.message);
+  else open({ path: stored.path, pasted });
 }
 
 /** @param {string} message */

@@ -1,5 +1,6 @@
 // What a person answers with: fields, offers, and the choices under a problem.
-import { box, button, element } from "#dom";
+import { box, button, element, fill } from "#dom";
+import { store } from "#python";
 import { table } from "#sections";
 
 /** @typedef {(choice: Omit<Choice, "label">) => unknown} Choose */
@@ -13,6 +14,7 @@ const RETRY = { label: "Try again" };
  * @param {(values: Values) => unknown} change
  */
 export function control(group, field, change) {
+  if (field.kind === "file") return fileControl(field, change);
   const id = `${group}-${encodeURIComponent(field.name)}`;
   const label = element("label", { htmlFor: id }, field.label);
   const help = element("small", { id: `help-${id}` }, field.help);
@@ -26,6 +28,31 @@ export function control(group, field, change) {
   input.setAttribute("aria-describedby", help.id);
   input.onchange = () => change({ [field.name]: isSwitch ? input.matches(":checked") : input.value });
   return isSwitch ? box("switch", input, label, help) : box("field", label, input, help);
+}
+
+/** A button, and a place to drop a file. @param {Field} field @param {(values: Values) => unknown} change */
+function fileControl({ name, label, help, value }, change) {
+  const input = element("input", { type: "file", ariaLabel: label, hidden: true });
+  const chosen = element("div", {}, typeof value === "object" && value.path.split("/").pop());
+  const take = async (/** @type {File} */ file) => {
+    const stored = await store(name, file);
+    fill(chosen, stored.error ? problem(stored.error, () => {}) : file.name);
+    change({ [name]: stored.error ? "" : { path: stored.path, options: {} } });
+  };
+  input.onchange = () => {
+    for (const file of input.files ?? []) take(file);
+    input.value = "";
+  };
+  const choose = button("Choose or drop a file", () => input.click(), "", `${label}: choose or drop a file`);
+  const whole = box("file", choose, input, chosen, element("small", {}, help));
+  whole.ondrop = (event) => {
+    const file = event.dataTransfer?.files[0];
+    if (!file) return;
+    event.preventDefault();
+    event.stopPropagation(); // or it would open as the table
+    take(file);
+  };
+  return whole;
 }
 
 /** @param {string} group @param {Field[]} fields @param {Choose} choose */

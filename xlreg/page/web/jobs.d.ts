@@ -1,7 +1,13 @@
 // What xlreg/jobs takes and gives.
 
-type Value = string | number | boolean | string[] | undefined;
-type Values = Record<string, Value>;
+type Value = string | number | boolean | string[] | StoredFile | undefined;
+type Values = { [name: string]: Value };
+
+/** A file that Python has been handed, and the options by which it is read. */
+interface StoredFile {
+  path: string;
+  options: Values;
+}
 
 interface JobRequest {
   source?: { path: string; pasted: boolean } | { example: string };
@@ -16,16 +22,17 @@ interface Field {
   name: string;
   label: string;
   help: string;
-  kind: "switch" | "text" | "menu";
-  value: string | boolean;
+  kind: "switch" | "text" | "menu" | "file";
+  value: string | boolean | StoredFile;
   choices: { label: string; value: string }[];
 }
 
-/** A button. It sets options, or changes the model, or both. */
+/** A button. It sets options, or changes the model, or both; or it sets its panel's inputs. */
 interface Choice {
   label: string;
   options?: Values;
   model?: string;
+  inputs?: Values;
 }
 
 interface Offer {

@@ -3,15 +3,20 @@ import { find } from "#dom";
 
 /** @typedef {{job: string, request: JobRequest, doing: string, settle: (outcome: any) => void}} Task */
 
+// A browser gives Python 4 GB at most. This leaves room for 200,000 rows by 20 in any format.
+const MOST_MEGABYTES = 100;
+
 /** @type {Map<string, Task>} */
 const waiting = new Map();
 /** @type {Task | undefined} */
 let running;
 /** @type {Worker | undefined} */
 let worker;
-/** @type {{path: string, content: Uint8Array} | undefined} */
-let file;
-let workerHasFile = false;
+/**
+ * The latest file for each use, such as the table or its new cases.
+ * @type {Map<string, {path: string, content: Uint8Array, isSent: boolean}>}
+ */
+const files = new Map();
 let filesOpened = 0;
 const progress = find("progress");
 
@@ -36,12 +41,26 @@ export function forget(isUnwanted) {
   for (const task of waiting.values()) if (isUnwanted(task)) waiting.delete(task.job);
 }
 
-/** Hands Python a file, and gives its path there. @param {string} name @param {Uint8Array} content */
-export function store(name, content) {
+/**
+ * Hands Python a file, in place of the last one for that use, and gives its path there.
+ * @param {string} use @param {File} file
+ * @returns {Promise<Outcome<{path: string}>>}
+ */
+export async function store(use, file) {
+  const refusal = (/** @type {string} */ why) => ({ error: { message: `${file.name} ${why}`, choices: [] } });
+  const megabytes = Math.ceil(file.size / 1e6);
+  if (megabytes > MOST_MEGABYTES) {
+    return refusal(
+      `is ${megabytes} MB, and this page reads up to ${MOST_MEGABYTES} MB. ` +
+        "Save a copy with fewer rows or columns, or use the xlreg command, which reads far more.",
+    );
+  }
+  const content = await file.arrayBuffer().catch(() => undefined);
+  if (!content) return refusal("cannot be opened. If it is a folder, choose a file in it.");
   // A folder for each, so that Python never takes a new file for an earlier one of its name.
-  file = { path: `/data/${++filesOpened}/${name}`, content };
-  workerHasFile = false;
-  return file.path;
+  const path = `/data/${++filesOpened}/${file.name}`;
+  files.set(use, { path, content: new Uint8Array(content), isSent: false });
+  return { path };
 }
 
 /** Python cannot be interrupted in a page opened from disk, so its worker is replaced. */
@@ -66,8 +85,8 @@ function next() {
   waiting.delete(running.job);
   worker ??= start();
   const { job, request } = running;
-  worker.postMessage({ job, request, file: workerHasFile ? undefined : file });
-  workerHasFile = true;
+  worker.postMessage({ job, request, unsent: [...files].filter(([, { isSent }]) => !isSent) });
+  for (const file of files.values()) file.isSent = true;
 }
 
 function start() {
@@ -83,6 +102,6 @@ function start() {
     running = undefined;
     next();
   };
-  workerHasFile = false;
+  for (const file of files.values()) file.isSent = false;
   return started;
 }

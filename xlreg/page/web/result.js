@@ -39,7 +39,7 @@ export function downloadButton({ label, job, inputs }, request, className) {
   const save = async () => {
     fill(failure);
     /** @type {Outcome<{name: string, content: Uint8Array<ArrayBuffer>}>} */
-    const made = await run(job, { ...request, inputs: { ...request.inputs, ...inputs } }, "Writing the workbook");
+    const made = await run(job, { ...request, inputs: { ...request.inputs, ...inputs } }, "Writing the file");
     if (made.error) return fill(failure, problem({ ...made.error, choices: [] }, save));
     const href = URL.createObjectURL(new Blob([made.content]));
     element("a", { href, download: made.name }).click();
@@ -104,7 +104,9 @@ function panel({ job, title, open, slow, fields }, request, choose) {
   const inputs = Object.fromEntries(filled.map(({ name, value }) => [name, value]));
   const remember = () => entered.set(job, { ...entered.get(job), ...inputs });
   remember();
-  const update = () => whole.open && showJob(job, { ...request, inputs }, choose);
+  const update = () => whole.open && showJob(job, { ...request, inputs }, chooseHere);
+  /** @type {Choose} */
+  const chooseHere = (choice) => (choice.inputs ? enter(choice.inputs) : choose(choice));
   const enter = (/** @type {Values} */ values) => {
     Object.assign(inputs, values);
     remember();

@@ -43,16 +43,18 @@ async function start(packed, unpacker) {
 
 /** @type {ReturnType<typeof start>} */
 let started;
-let storedPath = "";
+/** @type {Map<string, string>} By their use. */
+const storedPaths = new Map();
 
-/** @param {{job: string, request: JobRequest, file?: {path: string, content: Uint8Array}}} task */
-async function work({ job, request, file }) {
+/** @param {{job: string, request: JobRequest, unsent: [string, {path: string, content: Uint8Array}][]}} task */
+async function work({ job, request, unsent }) {
   const { files, run } = await started;
-  if (file) {
-    if (storedPath) files.unlink(storedPath);
-    storedPath = file.path;
-    files.mkdirTree(storedPath.slice(0, storedPath.lastIndexOf("/")));
-    files.writeFile(storedPath, file.content);
+  for (const [use, { path, content }] of unsent) {
+    const old = storedPaths.get(use);
+    if (old) files.unlink(old);
+    storedPaths.set(use, path);
+    files.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+    files.writeFile(path, content);
   }
   const progress = (/** @type {number} */ done, /** @type {number} */ total) =>
     postMessage({ progress: done / total });

@@ -44,6 +44,7 @@ class Placed:
     rules: Rules | None
     rows_used: object
     is_exact: object
+    usual_estimates: Ref | None = None  # the lowest, above the highest
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,10 @@ def write_doubts(
         said += foreign[-1].listed(lambda name, _: live(evidence.BREAKS_RULE, term=name))
     if not lookups.fit.design.sample.timeline:
         said += _thin(table, lookups, reading, placed, foreign, most)
+    if ends := placed.usual_estimates:
+        said.append(
+            _past_response(table, lookups, placed.line, ends, foreign[: len(lookups.spans)])
+        )
 
     every = "&".join(when(test, f'"{SEPARATOR}"&{text}') for test, text in said)
     doubts = table.formula("Doubts", when(f"@{defined}=1", every), style=theme.REMARK)
@@ -93,6 +98,18 @@ def _outside(
         return live(evidence.OUTSIDE, name=name, value=shown, span=index(spans.in_words, place))
 
     return faults, faults.listed(words)
+
+
+def _past_response(
+    table: SheetTable, lookups: Lookups, line: Ref, ends: Ref, outside: list[Faults]
+) -> Branch:
+    estimate = lookups.fit.scale.typical.formula({"line": str(line)})
+    signs = f"(({estimate}>{ends[1, 0]})-({estimate}<{ends[0, 0]}))"
+    formula = "*".join([signs, *(faults.none for faults in outside)])
+    side = table.formula("Past every y?", f"IFERROR({formula},0)", style=theme.PLAIN)
+    label = lookups.fit.scale.quantity.label
+    words = f'IF(@{side}>0,"above","below")', lookups.headers.label(label, label)
+    return f"@{side}<>0", live(evidence.PAST_RESPONSE, side=words[0], quantity=words[1])
 
 
 def _thin(

@@ -1,6 +1,6 @@
 """What a worked workbook's data says of new cases. It follows every edit on the Data sheet."""
 
-from xlreg.stats.evidence import BEYOND, MOST_ROWS, ROUNDING
+from xlreg.stats.evidence import BEYOND, MOST_ROWS, ROOM_FOR_ROUNDING, ROUNDING, usual_estimates
 from xlreg.workbook.cases.doubts import Placed, Rules
 from xlreg.workbook.cases.lookups import Groups, Headers, Lookups, write_lookups
 from xlreg.workbook.layout import theme
@@ -22,15 +22,17 @@ def write_live_lookups(model: Solved) -> Lookups:
     data = data_cases(inputs)
     for spans in lookups.spans:
         for k, each in enumerate(spans.inputs):
-            for cells, function, never in (
-                (spans.lowest, "MIN", "1E+300"),
-                (spans.highest, "MAX", "-1E+300"),
-            ):
-                extreme = f"{function}(IF({rows.used}=1,1*{data.numbers[each.key]},{never}))"
-                _put(model, cells[k, 0], f"IF({rows.count}>0,{extreme},0)")
+            _put(model, spans.lowest[k, 0], _extreme(model, "MIN", data.numbers[each.key]))
+            _put(model, spans.highest[k, 0], _extreme(model, "MAX", data.numbers[each.key]))
     for label in lookups.groups.rows_of:
         _fill_groups(model, lookups.groups, label, data.level_numbers.get(label, rows.used))
     return lookups
+
+
+def _extreme(model: Solved, function: str, values: object) -> str:
+    """The MIN or the MAX over the rows that are used."""
+    rows, never = model.inputs.rows, "1E+300" if function == "MIN" else "-1E+300"
+    return f"IF({rows.count}>0,{function}(IF({rows.used}=1,1*{values},{never})),0)"
 
 
 def _put(model: Solved, cells: Ref, formula: str) -> Ref:
@@ -76,4 +78,14 @@ def write_placed(table: SheetTable, line: LineAtCases, cases: CaseCells) -> Plac
         f"TRANSPOSE({scaling.lengths})/SQRT({model.inputs.rows.weights.total})",
     )
     is_exact = model.squares.is_exact if model.fit.family.is_least_squares else 0
-    return Placed(line.x, line.line, line.z, leverage, rules, model.inputs.rows.count, is_exact)
+    ends = _write_usual_estimates(model) if usual_estimates(model.fit) else None
+    count = model.inputs.rows.count
+    return Placed(line.x, line.line, line.z, leverage, rules, count, is_exact, ends)
+
+
+def _write_usual_estimates(model: Solved) -> Ref:
+    actual = model.columns.value(model.fit.scale.quantity, data_cases(model.inputs))
+    table = model.at.page.table(["Lowest", "Highest"])
+    seen = table.cells("y", [_extreme(model, function, actual) for function in ("MIN", "MAX")])
+    room = f"{ROOM_FOR_ROUNDING:.0E}*SUM(ABS({seen}))"
+    return table.cells("Usual estimate", [f"{seen[0, 0]}-{room}", f"{seen[1, 0]}+{room}"])

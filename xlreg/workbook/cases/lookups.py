@@ -83,6 +83,7 @@ class Groups:
 @dataclass(frozen=True)
 class Lookups:
     fit: Fit
+    headers: Headers
     sources: Sequence[DataColumn]  # in the order of a case's cells
     numbers: NumberColumns | None
     plain: Spans | None
@@ -122,6 +123,7 @@ def write_lookups(
     choices = {each.column: _write_choices(page, fit, each, levels[each.label]) for each in typed}
     return Lookups(
         fit=fit,
+        headers=headers,
         sources=ordered,
         numbers=_write_number_columns(page, fit, ordered, headers),
         plain=_write_spans(page, fit, plain, headers) if plain else None,

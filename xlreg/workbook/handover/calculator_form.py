@@ -2,11 +2,11 @@
 
 from xlreg import report
 from xlreg.api import Fit
-from xlreg.model import Year
+from xlreg.model import Category, Filled, Variable, Year
 from xlreg.report.wording import count, percent
+from xlreg.stats.typical import middle_value, typical_case
 from xlreg.workbook.handover.calculator import Calculator
 from xlreg.workbook.handover.frozen import write_estimates
-from xlreg.workbook.handover.typical import typical_case
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.page import Page, SheetRole
 from xlreg.workbook.layout.rules import drop_down
@@ -52,13 +52,15 @@ def write_form(calculator: Calculator, whole: Fit) -> None:
 def _write_case(page: Page, calculator: Calculator) -> tuple[dict[str, Ref], Ref]:
     """The inputs and their moves. Gives what `_write_steps` does."""
     page.heading("Your case")
-    fit, asked, style = calculator.fit, calculator.asked, calculator.style
+    asked, style = calculator.asked, calculator.style
     table = page.table([source.header for source in asked], "Input")
     typed, hints, usual = map(table.reserve, ("Your case", "What to enter", "A typical case"))
     moves = table.reserve("Moves the estimate by")
-    typical = typical_case(fit, asked)
     for place, source in enumerate(asked):
-        own, value = theme.PLAIN.but(number_format=source.number_format), typical[source.header]
+        own, value = (
+            theme.PLAIN.but(number_format=source.number_format),
+            _typical_cell(calculator.fit, source),
+        )
         cell = page.sheet.values(
             typed.top + place, typed.left, value, theme.INPUT.but(number_format=own.number_format)
         )
@@ -88,6 +90,17 @@ def _write_case(page: Page, calculator: Calculator) -> tuple[dict[str, Ref], Ref
         theme.ASIDE,
     )
     return values, warnings
+
+
+def _typical_cell(fit: Fit, source: DataColumn) -> object:
+    own = {each: v for each, v in typical_case(fit).items() if each.columns == (source.header,)}
+    for each, value in own.items():
+        if isinstance(each, Category) and each.reads_labels:
+            level = fit.design.coding.levels[each.label][int(value)]
+            return dict(zip(source.levels, source.level_cells, strict=True))[level]
+        if isinstance(each, Variable | Filled):
+            return value
+    return middle_value(fit.design.row_weights)
 
 
 def _write_steps(calculator: Calculator, typed: Ref, usual: Ref) -> tuple[dict[str, Ref], Ref]:

@@ -9,7 +9,7 @@ from xlreg.api import Fit
 from xlreg.matrix import Floats
 from xlreg.model import INTERCEPT, Indicator
 from xlreg.stats import usual_weight
-from xlreg.stats.evidence import FEW_ROWS, RULE_TOLERANCE, groups
+from xlreg.stats.evidence import FEW_ROWS, RULE_TOLERANCE, groups, usual_estimates
 from xlreg.workbook.cases.doubts import MOST_NAMED, Judged, Placed, Rules, write_doubts
 from xlreg.workbook.cases.lookups import Headers, Lookups, write_lookups
 from xlreg.workbook.cases.reading import Form, write_reading
@@ -42,6 +42,7 @@ class Frozen:
     variance: Ref
     multiplier: Ref
     dropped: Determined | None
+    usual_estimates: Ref | None
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,15 @@ def write_frozen(page: Page, fit: Fit, sources: dict[str, DataColumn]) -> Frozen
     levels = {label: write_levels(page, sources[label], 1) for label in fit.design.coding.levels}
     lookups = write_lookups(page, fit, sources, levels, Headers(), z)
     _fill_lookups(page, lookups)
-    return Frozen(lookups, coefficients, root, spread, variance, multiplier, dropped)
+    ends = _write_usual_estimates(page, *usual) if (usual := usual_estimates(fit)) else None
+    return Frozen(lookups, coefficients, root, spread, variance, multiplier, dropped, ends)
+
+
+def _write_usual_estimates(page: Page, low: float, high: float) -> Ref:
+    """Widened to round numbers, by at most a hundredth of their span: each is some row's y."""
+    step = 10.0 ** (math.floor(math.log10(high - low or 1)) - 2)
+    ends = [step * math.floor(low / step), step * math.ceil(high / step)]
+    return page.table(["Lowest", "Highest"]).values("Usual estimate", ends, style=theme.PLAIN)
 
 
 def _write_dropped(page: Page, fit: Fit, labels: list[str]) -> Determined:
@@ -138,7 +147,7 @@ def write_estimates(
         gaps = f"MMULT({x},TRANSPOSE({dropped.rules}))"
         sizes = f"MMULT(ABS({x}),TRANSPOSE(ABS({dropped.rules})))"
         rules = Rules(dropped.names, gaps, sizes, f"TRANSPOSE({dropped.spans})")
-    placed = Placed(cells, line, z, leverage, rules, fit.n, int(fit.exact))
+    placed = Placed(cells, line, z, leverage, rules, fit.n, int(fit.exact), model.usual_estimates)
     weights = reading.weights or repr(usual_weight(fit))
     scatter = f"{model.variance}/{weights}" if fit.family.case_variance(fit) else 0
     return CaseEstimates(

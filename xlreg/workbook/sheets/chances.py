@@ -3,7 +3,7 @@
 import numpy as np
 
 from xlreg.report.charts import CALIBRATION_GROUPS, CAPTIONS
-from xlreg.report.equation import outcome_text
+from xlreg.report.hits import BAD_CUT_OFF, CALLED, CUT_OFF, SHARES, TITLE, WAS, how_called
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.page import Page, Plot
 from xlreg.workbook.layout.text import when
@@ -16,7 +16,6 @@ from xlreg.workbook.worked import Response, Worked
 from xlreg.xlsx import Ref, Scatter, Series, quote
 
 PERCENT = theme.BY_KIND["percent"]
-BAD_CUT_OFF = "The cut-off is a chance: type one from 0% to 100%."
 
 
 def write_chances(worked: Worked) -> None:
@@ -47,14 +46,10 @@ def write_chances(worked: Worked) -> None:
 
 def _write_hits(page: Page, model: Solved) -> tuple[Ref, Ref]:
     """Gives the shares of the noes, and of the yeses, that are called yes."""
-    page.heading("Hits and misses")
-    page.note(
-        f"Call a row yes if its chance {outcome_text(model.fit)} is at least the cut-off. A lower "
-        "cut-off catches more of the yeses, and raises more false alarms."
-        + (" Each row counts by its weight." if model.inputs.plan.is_weighted else "")
-    )
+    page.heading(TITLE)
+    page.note(how_called(model.fit))
     style = theme.INPUT.but(number_format="0%")
-    cut = page.input("Cut-off", 0.5, "cut_off", "Type another, and the table follows.", style)
+    cut = page.input("Cut-off", CUT_OFF, "cut_off", "Type another, and the table follows.", style)
     is_chance = f"IF(ISNUMBER({cut}),({cut}>=0)*({cut}<=1),0)"
     is_ready = model.at.page.fact("Is the cut-off a chance?", is_chance, style=theme.PLAIN)
     page.live_note(when(f"{is_ready}=0", quote(BAD_CUT_OFF)), "x", theme.ALERT, "cut_off_problem")
@@ -63,27 +58,21 @@ def _write_hits(page: Page, model: Solved) -> tuple[Ref, Ref]:
         return when(f"{model.verdict.all_well}*{is_ready}=1", value)
 
     y, weights = model.actual, model.inputs.rows.weights
-    table = page.table(["Was yes", "Was no"])
+    table = page.table(WAS)
     hits = page.name("hits_and_misses", table.ahead(2))
-    for header, test in (("Called yes", ">="), ("Called no", "<")):
+    for header, test in zip(CALLED, (">=", "<"), strict=True):
         called = f"{weights.column},({model.fitted}{test}{cut})"
         counts = [shown(f"SUMPRODUCT({called}*{was})") for was in (y, f"(1-{y})")]
         table.cells(header, counts, style=theme.COUNT if weights.are_equal else theme.NUMBER)
     table.cells("All", [shown(f"SUM({hits[k, :]})") for k in range(2)], style=theme.COUNT)
     page.gap()
 
-    def share(label: str, name: str, part: object, whole: Ref, remark: str) -> Ref:
-        formula = shown(when(f"SUM({whole})>0", f"({part})/SUM({whole})"))
-        return page.fact(label, formula, name, PERCENT, remark)
-
-    hit, alarm = hits[0, 0], hits[1, 0]
-    share("Called rightly", "accuracy", f"{hit}+{hits[1, 1]}", hits, "Of all rows: the accuracy.")
-    caught = share("Yeses caught", "sensitivity", hit, hits[0, :], "Of the yeses: the sensitivity.")
-    alarms = share(
-        "False alarms", "false_alarms", alarm, hits[1, :], "Of the noes: 1 − specificity."
-    )
-    share("Right when it says yes", "precision", hit, hits[:, 0], "Of those calls: the precision.")
-    return alarms, caught
+    shares = {}
+    for share in SHARES:
+        part, rest = ("+".join(str(hits[at]) for at in cells) for cells in (share.part, share.rest))
+        formula = shown(when(f"{part}+{rest}>0", f"({part})/({part}+{rest})"))
+        shares[share.name] = page.fact(share.label, formula, share.name, PERCENT, share.remark)
+    return shares["false_alarms"], shares["sensitivity"]
 
 
 def _drawn(model: Solved, values: object) -> str:
