@@ -30,7 +30,7 @@ def row_of(rows, label):
 
 
 def notes(rows):
-    return " ".join(row[1] for row in rows if row[0] == "Note")
+    return " ".join(row[-1] for row in rows if row[0] == "Note")
 
 
 def cause(rows):

@@ -282,10 +282,26 @@ def test_a_result_too_large_for_memory_is_refused_at_once():
     assert "whole number" in cause(f.MAT_IDENTITY(2.5))
 
 
+def test_no_cell_to_the_right_of_a_note_cuts_it_off():
+    table = [["y", "x"], [1, 0], [3, 1], [4, 2], [4, 3], [6, 4], [None, 5]]
+    for rows in (f.REGRESS("y ~ x", table), f.REG_SELECT("y ~ x", table)):
+        (said,) = (row for row in rows if "left out" in str(row) or "Rows lost" in str(row))
+        assert set(said[1:-1]) == {""}
+        assert said[-1].endswith(".")
+
+
+@pytest.mark.parametrize("function", [f.REGRESS, f.REG_COMPARE])
+def test_weights_given_twice_are_refused(function):
+    table = [["y", "x", "w"], [1, 0, 1], [3, 1, 2], [4, 2, 1], [4, 3, 5]]
+    once = function("y ~ x", table, weights="w")
+    assert once == function("y ~ x", table, options="weights=w") != function("y ~ x", table)
+    assert "given twice" in cause(function("y ~ x", table, weights="w", options="weights=w"))
+
+
 def test_a_long_note_continues_on_further_rows():
     name = "n" * 200
     rows = f.REGRESS([["y"], *Y], [[name, name + "2"], *([x, 2 * x] for (x,) in X)])
-    assert max(len(row[1]) for row in rows if row[0] == "Note") <= 255
+    assert max(len(row[-1]) for row in rows if row[0] == "Note") <= 255
     assert notes(rows).count(name) == 2
 
 

@@ -24,6 +24,7 @@ from xlreg.addin.regressions import (
     fit_all,
     for_each,
     gathered,
+    predictions,
     residuals_in_line,
     summary,
     with_weights,
@@ -154,7 +155,7 @@ def REG_DESIGN(fits: list[Fit]) -> Rows:
 
     It has a row for each row that was used.
     """
-    return spill.table(report.design_matrix(fits[0]))
+    return [list(fits[0].terms), *spill.matrix(fits[0].design.as_written().x_with_ones())]
 
 
 @worksheet_function()
@@ -189,7 +190,7 @@ def REG_PREDICT(
     given = gathered(options, intercept=intercept, robust=robust, confidence=confidence)
     fits = fit_all(y, x, weights, given)
     quotes = [fit.predict(new_x, new_weights, skip_bad=True) for fit in fits]
-    rows = spill.beside([spill.table(report.predictions(quote)) for quote in quotes])
+    rows = spill.beside(list(map(predictions, quotes)))
     return spill.with_notes(rows, quotes[0].remarks)
 
 
@@ -210,7 +211,7 @@ def REG_FORECAST(
     if extent(ahead) == (1, 1):
         ahead = single(ahead, "ahead") and whole_number(ahead, "ahead")
     fits = fit_all(y, x, None, {"time": True} | gathered(options))
-    rows = spill.beside([spill.table(report.predictions(fit.forecast(ahead))) for fit in fits])
+    rows = spill.beside([predictions(fit.forecast(ahead)) for fit in fits])
     return spill.with_notes(rows, fits[0].notes)
 
 

@@ -32,7 +32,8 @@ does, or model text and a table. Brackets mark the arguments that can be left ou
 - A number that is undefined, such as t in an exact fit, is `#N/A`. An infinite one is `#NUM!`.
 - A function that fails gives `#VALUE!` (`#NUM!` for a singular matrix), with the cause in the cell
   to the right. Where the arguments show the result's shape, the errors fill it.
-- Each note stands beside the word Note. Select its cell to read a long one whole.
+- A note has the word Note in the first column and its text in the last, from where a long one runs
+  on to the right.
 - `options` takes any of the [options](python.md#options): names and values in two columns, or text
   such as `"family=logistic; holdout=0.2"`. A value that holds a semicolon goes in quotation marks.
 - A matrix function gives at most {MAX_CELLS:,} cells. In a sheet, `MAT_MULT` takes up to

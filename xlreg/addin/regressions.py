@@ -9,8 +9,9 @@ from xlreg import api, report
 from xlreg.addin import spill
 from xlreg.addin.arguments import Argument, aligned, named_values, single, text_or_range
 from xlreg.addin.spill import Rows
-from xlreg.api import Fit
+from xlreg.api import Fit, Quote
 from xlreg.errors import ModelError
+from xlreg.report import layouts
 
 
 def gathered(options: Argument, **arguments: Argument) -> dict[str, Any]:
@@ -57,19 +58,30 @@ def for_each(fits: list[Fit], lay_out: Callable[[Fit], Rows]) -> Rows:
 
 def residuals_in_line(fits: list[Fit]) -> Rows:
     """Each case's row at the place that it has in the input, under a header if the input has."""
-    design = fits[0].design
-    places = design.table.input_rows
-    header, *cases = spill.beside([_residuals(fit, named=len(fits) > 1) for fit in fits])
-    rows: Rows = [[""] * len(header)] * design.table.input_height
-    rows[places[0] : places[-1] + 1] = [[spill.UNDEFINED] * len(header)] * int(np.ptp(places) + 1)
-    for place, case in zip(places[design.positions].tolist(), cases, strict=True):
-        rows[place] = case
-    if places[0]:
-        rows[places[0] - 1] = header
-    across = design.table.fields[0].place.across
-    return list(map(list, zip(*rows, strict=True) if across else rows))
+    design, columns = fits[0].design, layouts.RESIDUALS.columns(fits[0])
+    places, height = design.table.input_rows, design.table.input_height
+    header: list[spill.Cell] = [
+        f"{fit.response.label}: {column.label}" if fits[1:] else column.label
+        for fit in fits
+        for column in columns.values()
+    ]
+    first, last = int(places[0]), int(places[-1])
+    values = np.full((last + 1 - first, len(header)), np.nan)
+    values[places[design.positions] - first] = np.column_stack(
+        [getattr(fit, key) for fit in fits for key in columns]
+    )
+    blank: Rows = [[""] * len(header) for _ in range(height - len(values))]
+    rows = [*blank[:first], *spill.matrix(values), *blank[first:]]
+    if first:
+        rows[first - 1] = header
+    return list(map(list, zip(*rows, strict=True))) if design.table.fields[0].place.across else rows
 
 
-def _residuals(fit: Fit, named: bool) -> Rows:
-    header, *cases = spill.table(report.residuals(fit))
-    return [[f"{fit.response.label}: {label}" for label in header] if named else header, *cases]
+def predictions(quote: Quote) -> Rows:
+    *numbers, warning = layouts.PREDICTIONS.columns(quote.fit).values()
+    if quote.times:
+        return spill.table(report.predictions(quote))
+    rows = spill.matrix(np.column_stack([getattr(quote, column.key) for column in numbers]))
+    for row, text in zip(rows, quote.warnings, strict=True):
+        row.append(text)
+    return [[column.label for column in (*numbers, warning)], *rows]

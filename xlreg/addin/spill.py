@@ -33,6 +33,7 @@ def cell(value: str | float) -> Cell:
 
 
 def matrix(values: Floats | float) -> Rows:
+    """Far quicker for many rows than `table`: it makes each row once, and tests no single cell."""
     grid = np.atleast_2d(values)
     rows: Rows = grid.tolist()
     for row, column in np.argwhere(~np.isfinite(grid)).tolist():
@@ -50,17 +51,19 @@ def lines(texts: Iterable[str]) -> list[str]:
     return [line for text in texts for line in textwrap.wrap(text, MAX_TEXT)]
 
 
-def with_notes(rows: Rows, notes: Iterable[str]) -> Rows:
-    return stacked([rows, [["Note", line] for line in lines(notes)]])
+def with_notes(rows: Rows, notes: Iterable[str], label: str = "Note") -> Rows:
+    """Each is in the last column, to run on past the spill: empty text would cut it off."""
+    between = [""] * (len(rows[0]) - 2)
+    said: Rows = [[label, *between, line] for line in lines(notes)]
+    return stacked([rows, said]) if said else rows
 
 
-def sections(parts: Iterable[Section]) -> Rows:
-    """Titled tables and remarks, one under another."""
-
-    def body(part: Section) -> Rows:
-        return [[line] for line in lines(part.lines)] if isinstance(part, Remarks) else table(part)
-
-    return stacked([[part.title], *rows] for part in parts if (rows := body(part)))
+def sections(parts: Sequence[Section]) -> Rows:
+    """Titled tables one under another, and then the remarks."""
+    rows = stacked([[part.title], *table(part)] for part in parts if isinstance(part, Grid))
+    for part in parts:
+        rows = with_notes(rows, part.lines, part.title) if isinstance(part, Remarks) else rows
+    return rows
 
 
 def stacked(blocks: Iterable[Rows]) -> Rows:
@@ -71,7 +74,7 @@ def stacked(blocks: Iterable[Rows]) -> Rows:
 
 def padded(rows: Rows) -> Rows:
     width = max(map(len, rows))
-    return [[*row, *[""] * (width - len(row))] for row in rows]
+    return [row if len(row) == width else [*row, *[""] * (width - len(row))] for row in rows]
 
 
 def beside(blocks: Sequence[Rows]) -> Rows:

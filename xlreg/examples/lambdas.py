@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
-from xlreg.addin import functions
-from xlreg.addin.spill import Rows
+from xlreg import report
+from xlreg.api import Fit, regress
+from xlreg.matrix import solve
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.document import Document
 from xlreg.workbook.layout.page import Page
@@ -72,22 +73,21 @@ def define_all(book: Book) -> None:
 
 
 def build() -> Book:
-    """The stored results are those of the add-in's functions, whose layout the LAMBDAs share."""
+    """The stored results are xlreg's own tables, whose layout the LAMBDAs share."""
     document = Document("Regression functions for Excel 365")
     define_all(document.book)
     start = Page(document, "Start", "Regression functions for Excel 365")
     _data(Page(document, "Data", "Twelve flats", label_width=theme.COLUMN_WIDTH))
-    table: list[Sequence[object]] = [HEADERS, *FLATS]
-    y, x = [row[:1] for row in table], [row[1:] for row in table]
+    fit = regress("Rent ~ .", [HEADERS, *FLATS])
     start.note(
         "This workbook holds four functions, written as named LAMBDAs. They need Excel 365, on "
         "Windows, on a Mac or on the web, and nothing else: no add-in, macro or Python. Excel "
         "2021 and earlier, and LibreOffice, show errors when they recalculate."
     )
     start.heading("The functions")
-    start.link(_regress(document, y, x), "The whole regression, labelled")
-    start.link(_coefficients(document, y, x), "The coefficients alone, for other formulas")
-    start.link(_predict(document, y, x), "Predictions for new cases, with their ranges")
+    start.link(_regress(document, fit), "The whole regression, labelled")
+    start.link(_coefficients(document, fit), "The coefficients alone, for other formulas")
+    start.link(_predict(document, fit), "Predictions for new cases, with their ranges")
     start.link(_solve(document), "The solution of ax = b, exact or by least squares")
     _instructions(start)
     return document.finish()
@@ -144,28 +144,31 @@ def _data(page: Page) -> None:
     page.name("features", table[:, 1:])
 
 
-def _regress(document: Document, y: object, x: object) -> Page:
+def _regress(document: Document, fit: Fit) -> Page:
     page = _function_page(document, "XL.REGRESS")
-    results = _spill(page, "XL.REGRESS(rent, features)", functions.REGRESS(y, x), labelled=True)
+    terms, statistics = report.coefficients(fit), report.statistics(fit)
+    below = [("", ""), *zip(statistics.header, *statistics.rows, strict=True)]
+    rows = [terms.header, *terms.rows, *([*row, *[""] * (len(terms.header) - 2)] for row in below)]
+    results = _spill(page, "XL.REGRESS(rent, features)", rows, labelled=True)
     # The last two rows are counts.
     page.register(results[1:-2, 1:], theme.NUMBER, None)
     return page
 
 
-def _coefficients(document: Document, y: object, x: object) -> Page:
+def _coefficients(document: Document, fit: Fit) -> Page:
     page = _function_page(document, "XL.COEF")
-    results = _spill(page, "XL.COEF(rent, features)", functions.REG_COEF(y, x))
+    results = _spill(page, "XL.COEF(rent, features)", fit.coef[:, None].tolist())
     page.register(results, theme.NUMBER, None)
     return page
 
 
-def _predict(document: Document, y: object, x: object) -> Page:
+def _predict(document: Document, fit: Fit) -> Page:
     page = _function_page(document, "XL.PREDICT")
     page.heading("Three more flats, named new_flats")
     document.name("new_flats", _inputs(page, 1, HEADERS[1:], NEW_FLATS))
     page.gap(len(NEW_FLATS) + 1)
-    expected = functions.REG_PREDICT(y, x, [HEADERS[1:], *NEW_FLATS])
-    results = _spill(page, "XL.PREDICT(rent, features, new_flats)", expected)
+    grid = report.predictions(fit.predict(NEW_FLATS))
+    results = _spill(page, "XL.PREDICT(rent, features, new_flats)", [grid.header, *grid.rows])
     page.register(results[1:, :-1], theme.NUMBER, None)
     for column in range(1, results.columns - 1):
         page.widen(results[:, column], 16)
@@ -179,7 +182,7 @@ def _solve(document: Document) -> Page:
     document.name("matrix_a", _inputs(page, 1, ["a: ones", "a: x"], a)[1:, :])
     document.name("vector_b", _inputs(page, 4, ["b: y"], b)[1:, :])
     page.gap(len(a) + 1)
-    _spill(page, "XL.SOLVE(matrix_a, vector_b)", functions.MAT_SOLVE(a, b))
+    _spill(page, "XL.SOLVE(matrix_a, vector_b)", solve(a, b).tolist())
     return page
 
 
@@ -203,7 +206,9 @@ def _inputs(page: Page, left: int, headers: list[str], rows: object) -> Ref:
     return Ref(body.sheet, page.row, left, body.rows + 1, body.columns)
 
 
-def _spill(page: Page, formula: str, results: Rows, labelled: bool = False) -> Ref:
+def _spill(
+    page: Page, formula: str, results: Sequence[Sequence[object]], labelled: bool = False
+) -> Ref:
     """Last on its page, so that it has room to grow."""
     page.heading("At work")
     page.show_formula(formula)

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from xlreg.report.equation import outcome_text
 from xlreg.report.sections import Cell, Column, Grid, Kind
 from xlreg.report.wording import percent
 from xlreg.stats import Regression
+from xlreg.stats.regression import once_per_fit
 
 
 class Needs(IntEnum):
@@ -25,6 +27,7 @@ class Needs(IntEnum):
     HELD_OUT = auto()
 
 
+Words = tuple[tuple[str, str], ...]  # what fills each blank of a label
 _USUAL = {Needs.NOTHING, Needs.SQUARES, Needs.PLAIN, Needs.AMOUNTS, Needs.NO_TIME}
 
 
@@ -45,15 +48,10 @@ class Layout:
     turned: bool = False
 
     def columns(self, fit: Regression) -> dict[str, Column]:
-        traits, words = _traits(fit), _words(fit)
-        return {
-            slot.key: Column(slot.key, slot.kind, slot.label.format_map(words))
-            for slot in self.slots
-            if slot.needs in traits
-        }
+        return {column.key: column for column in _columns(self.slots, *_setting(fit))}
 
     def heading(self, fit: Regression) -> str:
-        return self.title.format_map(_words(fit))
+        return self.title.format_map(dict(_setting(fit)[1]))
 
     def grid(self, fit: Regression, rows: Sequence[Sequence[Cell]]) -> Grid:
         columns = tuple(self.columns(fit).values())
@@ -63,6 +61,17 @@ class Layout:
         """The cells that it takes for a plain least-squares fit, labels included."""
         width = sum(slot.needs in _USUAL for slot in self.slots)
         return (width, rows + 1) if self.turned else (rows + 1, width)
+
+
+@once_per_fit
+def _setting(fit: Regression) -> tuple[frozenset[Needs], Words]:
+    return frozenset(_traits(fit)), tuple(_words(fit).items())
+
+
+@lru_cache(maxsize=64)  # a sheet of formulas asks for the same few again and again
+def _columns(slots: tuple[Slot, ...], traits: frozenset[Needs], words: Words) -> list[Column]:
+    wanted = (slot for slot in slots if slot.needs in traits)
+    return [Column(slot.key, slot.kind, slot.label.format_map(dict(words))) for slot in wanted]
 
 
 def _traits(fit: Regression) -> set[Needs]:

@@ -81,22 +81,10 @@ def checks(fit: Analysis) -> Grid:
     return _from_values(layouts.CHECKS, fit, fit)
 
 
-def residuals(fit: Analysis) -> Grid:
-    """A row per used row."""
-    columns = [getattr(fit, key) for key in layouts.RESIDUALS.columns(fit)]
-    return layouts.RESIDUALS.grid(fit, np.column_stack(columns).tolist())
-
-
 def influence(fit: Analysis) -> Grid:
     labels = [fit.design.row_label(row) for row in fit.influential.tolist()]
     columns = (getattr(fit, key)[fit.influential] for key in layouts.RESIDUALS.columns(fit))
     return layouts.INFLUENCE.grid(fit, by_row(labels, *columns))
-
-
-def design_matrix(fit: Regression) -> Grid:
-    return Grid(
-        "X", number_columns(fit.terms), fit.design.as_written().x_with_ones().tolist(), "design"
-    )
 
 
 def predictions(quote: Prediction) -> Grid:
