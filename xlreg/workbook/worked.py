@@ -1,7 +1,7 @@
 """What a family's stages hand to the sheets."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.api import Fit
 from xlreg.workbook.layout.page import Page, SheetRole
@@ -16,8 +16,7 @@ from xlreg.workbook.stages.solving import Solved
 from xlreg.workbook.stages.terms import Terms
 
 
-@dataclass(frozen=True)
-class Response:
+class Response(NamedTuple):
     """A response of the model that is worked in full."""
 
     model: Solved
@@ -30,8 +29,7 @@ class Response:
     held_out: HeldOut | None
 
 
-@dataclass(frozen=True)
-class Worked:
+class Worked(NamedTuple):
     inputs: Inputs
     responses: Sequence[Response]
     models: Mapping[Fit, Solved]  # of each response and each compared model

@@ -1,7 +1,7 @@
 """The warning beside each case. It has the rules and the words of `stats.evidence`, in formulas."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.stats import evidence
 from xlreg.workbook.cases.faults import SEPARATOR, Faults
@@ -17,8 +17,7 @@ MOST_NAMED = 3  # of each kind of doubt
 LONGEST_WARNING = 2000
 
 
-@dataclass(frozen=True)
-class Rules:
+class Rules(NamedTuple):
     """The dropped columns of X, each of which the others determine by some rule."""
 
     names: Ref
@@ -33,8 +32,7 @@ class Rules:
         return f"IFERROR(1*(ABS({self.gaps})>{room}),1)"
 
 
-@dataclass(frozen=True)
-class Placed:
+class Placed(NamedTuple):
     """Where the cases lie, beside the data."""
 
     x: Ref
@@ -47,8 +45,7 @@ class Placed:
     usual_estimates: Ref | None = None  # the lowest, above the highest
 
 
-@dataclass(frozen=True)
-class Judged:
+class Judged(NamedTuple):
     defined: Ref  # 1 for a case that has a prediction
     warning: str  # to be filled down
 

@@ -1,7 +1,7 @@
 """Finding, for each case, the first few things at fault among many, and putting them in words."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.arrays import index
@@ -11,8 +11,7 @@ from xlreg.xlsx import Ref
 SEPARATOR = "; "
 
 
-@dataclass(frozen=True)
-class Faults:
+class Faults(NamedTuple):
     """`places` has a column for the first fault, one for the second, and so on."""
 
     names: Ref  # a column, with a row for each thing that can be at fault

@@ -6,6 +6,7 @@ calculator with numbers.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,16 +22,14 @@ from xlreg.xlsx import Ref
 MOST_POOLED_NAMES = 200  # a longer list would be slow to search, and close to a list of the rows
 
 
-@dataclass(frozen=True)
-class Headers:
+class Headers(NamedTuple):
     """Formulas for what a worked workbook's user can change about a column of the data."""
 
     label: Callable[[str, str], str] = lambda text, column: short(text)
     is_read: Callable[[str], object] = lambda column: 1
 
 
-@dataclass(frozen=True)
-class NumberColumns:
+class NumberColumns(NamedTuple):
     """A row for each column in which a case gives a number."""
 
     names: Ref
@@ -38,8 +37,7 @@ class NumberColumns:
     may_be_blank: Ref
 
 
-@dataclass(frozen=True)
-class Spans:
+class Spans(NamedTuple):
     """A row for each of some inputs that are numbers."""
 
     inputs: Sequence[OfColumn]
@@ -51,8 +49,7 @@ class Spans:
     in_words: Ref  # "1 to 9"
 
 
-@dataclass(frozen=True)
-class Choices:
+class Choices(NamedTuple):
     """What a drop-down offers. Of a pooled category, the rare labels are among them."""
 
     labels: tuple[str, ...]
@@ -60,8 +57,7 @@ class Choices:
     is_complete: bool = True  # whether they are all the labels in the data
 
 
-@dataclass(frozen=True)
-class Groups:
+class Groups(NamedTuple):
     """A row for each level of each category. Without any, all the data's rows are one group."""
 
     rows_of: Mapping[str, slice]  # by the category's label

@@ -1,7 +1,7 @@
 """Typed cells as cases: their numbers and levels, and what keeps a case from being predicted."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.model import OTHER, Variable
 from xlreg.stats import usual_weight
@@ -19,8 +19,7 @@ from xlreg.workbook.stages.reading import Reader
 from xlreg.xlsx import Ref, quote
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(NamedTuple):
     """A row for each case, and a column for each of the lookups' sources."""
 
     cells: Ref
@@ -28,8 +27,7 @@ class Form:
     moved: Ref | None = None  # 1 once input cells have been cut and pasted
 
 
-@dataclass(frozen=True)
-class ReadCases:
+class ReadCases(NamedTuple):
     cases: CaseCells
     weights: Ref | None
     blocks: Sequence[Ref]  # the values of the inputs of each of the lookups' spans

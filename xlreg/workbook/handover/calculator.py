@@ -1,6 +1,6 @@
 """What a calculator's form and its list have in common."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.api import Fit
 from xlreg.report.layouts import PREDICTIONS
@@ -13,8 +13,7 @@ from xlreg.workbook.stages.sources import DataColumn
 from xlreg.xlsx import Ref, Style
 
 
-@dataclass(frozen=True)
-class Calculator:
+class Calculator(NamedTuple):
     """One response's part of the workbook."""
 
     document: Document

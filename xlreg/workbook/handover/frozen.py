@@ -1,7 +1,7 @@
 """A fitted model as constants on a sheet, and cases worked out from them."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,7 @@ from xlreg.workbook.stages.sources import DataColumn
 from xlreg.xlsx import Ref
 
 
-@dataclass(frozen=True)
-class Determined:
+class Determined(NamedTuple):
     """A row for each column of X that the others determine."""
 
     names: Ref
@@ -33,8 +32,7 @@ class Determined:
     rules: Ref  # X times one of these is 0 for a case that follows the rule
 
 
-@dataclass(frozen=True)
-class Frozen:
+class Frozen(NamedTuple):
     lookups: Lookups
     coefficients: Ref
     root: Ref  # turns a row of X into one of Z, whose squared length is the case's leverage
@@ -45,8 +43,7 @@ class Frozen:
     usual_estimates: Ref | None
 
 
-@dataclass(frozen=True)
-class CaseEstimates:
+class CaseEstimates(NamedTuple):
     ranges: Ranges
     judged: Judged
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.printing import Printed, set_up_printing, skip_in_printing
@@ -45,8 +45,7 @@ TAB_COLORS = {
 }
 
 
-@dataclass(frozen=True)
-class Plot:
+class Plot(NamedTuple):
     scatter: Scatter
     caption: str
 

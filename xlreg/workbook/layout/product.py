@@ -1,6 +1,6 @@
 """A matrix product laid out as by hand: left factor at the left, right above, result between."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,7 @@ from xlreg.xlsx import Ref, Style
 CAPTION = theme.CORNER.but(wrap=False)
 
 
-@dataclass(frozen=True)
-class Operand:
+class Operand(NamedTuple):
     title: str
     cells: Ref | str  # or a formula, for a matrix that is too large to lay out
     rows: Captions

@@ -1,7 +1,8 @@
 """The Forecast sheet: a series with its fit, its test on held-out periods, and what comes next."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from xlreg.report.layouts import FORECASTS
 from xlreg.report.wording import percent
@@ -37,8 +38,7 @@ BEYOND_REACH = (
 )
 
 
-@dataclass(frozen=True)
-class _Stretch:
+class _Stretch(NamedTuple):
     """Forecasts, of which those that are flagged as `shown` are for the reader."""
 
     name: str

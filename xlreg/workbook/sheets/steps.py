@@ -1,7 +1,7 @@
 """The textbook's stages: on one sheet for a small problem, else a sheet per group."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,8 +32,7 @@ SINGULAR = (
 )
 
 
-@dataclass(frozen=True)
-class Textbook:
+class Textbook(NamedTuple):
     inverse: Ref
     identity: Ref
     b: Ref  # a column for each response

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +25,7 @@ from xlreg.workbook.stages.solving import Solved
 from xlreg.xlsx import Ref
 
 
-@dataclass(frozen=True)
-class Ahead:
+class Ahead(NamedTuple):
     """Its columns have a cell for each step."""
 
     table: SheetTable

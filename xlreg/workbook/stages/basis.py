@@ -1,6 +1,6 @@
 """Weighted least squares in Z, a perpendicular basis of X's columns."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.page import Page
@@ -12,8 +12,7 @@ from xlreg.workbook.stages.rows import Weights
 from xlreg.xlsx import Ref
 
 
-@dataclass(frozen=True)
-class Basis:
+class Basis(NamedTuple):
     """A dropped column of X has a column of zeros in Z, and a coefficient of 0."""
 
     design: Matrices
@@ -23,8 +22,7 @@ class Basis:
     from_z: Ref  # from effects, which are coefficients of Z, to those of X
 
 
-@dataclass(frozen=True)
-class Gram:
+class Gram(NamedTuple):
     """ZᵀWZ for some weights."""
 
     basis: Basis
@@ -42,8 +40,7 @@ class Gram:
         return f"MMULT({self.inverse},MMULT(TRANSPOSE({self.basis.z}),{weighted}))"
 
 
-@dataclass(frozen=True)
-class Projection:
+class Projection(NamedTuple):
     """The fitted line is `mean` + Z·`effects`."""
 
     y: Ref

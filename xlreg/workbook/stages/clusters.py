@@ -6,6 +6,7 @@ then, in which each cluster is one run. Only after an edit of the labels are the
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +16,7 @@ from xlreg.workbook.layout.table import SheetTable
 from xlreg.xlsx import Ref
 
 
-@dataclass(frozen=True)
-class Grouping:
+class Grouping(NamedTuple):
     position: Ref
     is_as_written: Ref
     order: Ref  # of the rows, cluster by cluster, as written

@@ -1,7 +1,7 @@
 """The Data sheet: the user's rows, which everything else follows."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,8 +31,7 @@ CLEAR_FIRST = (
 )
 
 
-@dataclass(frozen=True)
-class DataCells:
+class DataCells(NamedTuple):
     page: Page
     table: Ref  # with its header, from Include on
     headers: Ref

@@ -5,6 +5,7 @@ X has every column of the model, dropped or not, since an edit can change which 
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,8 +47,7 @@ class CaseCells:
         return CaseCells(self.ready[place, 0], numbers, levels)
 
 
-@dataclass(frozen=True)
-class Columns:
+class Columns(NamedTuple):
     """The columns of X, and how a row of inputs is coded into them."""
 
     inputs: Inputs
@@ -125,8 +125,7 @@ class Columns:
         table.formula(header, formula, style=theme.PLAIN if feature.is_as_typed else theme.NUMBER)
 
 
-@dataclass(frozen=True)
-class Matrices:
+class Matrices(NamedTuple):
     columns: Columns
     x: Ref
     y: Ref  # a column for each response

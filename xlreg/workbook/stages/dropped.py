@@ -1,6 +1,6 @@
 """Which columns are dropped as the data stands now, and why, in words."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.api import Fit
 from xlreg.model import Indicator
@@ -17,8 +17,7 @@ EMPTY, BASE = '"empty"', '"base"'
 LONGEST_NOTE = "x" * 50 * LISTED
 
 
-@dataclass(frozen=True)
-class Dropped:
+class Dropped(NamedTuple):
     kinds: Ref  # for each column of X: "", "empty", "base" or "dropped"
     is_as_written: Ref  # 1 while the columns in use are those that xlreg kept
     note: Ref

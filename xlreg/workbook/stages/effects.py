@@ -1,7 +1,7 @@
 """The changes that sentences describe: combinations of coefficients, with their errors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ from xlreg.workbook.stages.solving import Solved
 from xlreg.xlsx import Ref
 
 
-@dataclass(frozen=True)
-class Changes:
+class Changes(NamedTuple):
     """A row for each effect."""
 
     size: Ref

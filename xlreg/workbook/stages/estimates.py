@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from xlreg.api import Fit
 from xlreg.stats.covariance import NeweyWest
@@ -18,8 +19,7 @@ from xlreg.xlsx import Ref
 LAGS_PER_FORMULA = 20
 
 
-@dataclass(frozen=True)
-class Counts:
+class Counts(NamedTuple):
     rank: Ref
     df_model: Ref
     df_residual: Ref
@@ -83,8 +83,7 @@ class ErrorCells:
         return [f"Score {number}" for number in range(1, len(self.columns.labels) + 1)]
 
 
-@dataclass(frozen=True)
-class Squares:
+class Squares(NamedTuple):
     spread: Ref  # y's length around its mean
     is_exact: Ref
     noise_floor: Ref
@@ -93,15 +92,13 @@ class Squares:
     variance: Ref
 
 
-@dataclass(frozen=True)
-class Uncertainty:
+class Uncertainty(NamedTuple):
     cells: ErrorCells
     covariance: Ref  # of the effects
     std_errors: Ref
 
 
-@dataclass(frozen=True)
-class Statistics:
+class Statistics(NamedTuple):
     r2: Ref
     adjusted_r2: Ref
     anova_f: Ref

@@ -5,7 +5,7 @@ what it leaves undone, and can see a column's own part down to the last digits. 
 constant, so the route is as accurate on pasted data as on the data that it was written for.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.arrays import index
@@ -24,8 +24,7 @@ INTRODUCTION = (
 )
 
 
-@dataclass(frozen=True)
-class Scaling:
+class Scaling(NamedTuple):
     """`means` is a row, and the others are columns, with an entry for each column of X."""
 
     means: Ref | None  # without an intercept, nothing is taken off
@@ -38,8 +37,7 @@ class Scaling:
         return f"({x}-{ready}*{self.means})" if self.means else str(x)
 
 
-@dataclass(frozen=True)
-class Factor:
+class Factor(NamedTuple):
     scaling: Scaling
     in_use: Ref  # a row: 0 for a column that is dropped
     rank: Ref

@@ -1,6 +1,5 @@
 """A model tried on the rows that were kept out of its fit, and how far it misses them."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from xlreg.report.layouts import HOLDOUT
@@ -19,8 +18,7 @@ from xlreg.workbook.stages.solving import Solved
 from xlreg.xlsx import Ref
 
 
-@dataclass(frozen=True)
-class Tested:
+class Tested(NamedTuple):
     """Columns as tall as those of a guess. A row with text for a value is passed over."""
 
     scored: Ref  # 1 or 0
@@ -28,8 +26,7 @@ class Tested:
     weights: Ref | None = None
 
 
-@dataclass(frozen=True)
-class Guess:
+class Guess(NamedTuple):
     predicted: Ref
     lower: Ref | None = None
     upper: Ref | None = None

@@ -1,6 +1,6 @@
 """How each row bears on a fit: its scaled residual, its pull, and the rows that pull most."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.stats import LONE_ROW_TOLERANCE, MOST_INFLUENTIAL
 from xlreg.workbook.layout import theme
@@ -9,8 +9,7 @@ from xlreg.workbook.stages.solving import Solved
 from xlreg.xlsx import Ref
 
 
-@dataclass(frozen=True)
-class Influence:
+class Influence(NamedTuple):
     testable: Ref
     standardized: Ref
     cooks_distance: Ref

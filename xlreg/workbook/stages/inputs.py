@@ -1,7 +1,7 @@
 """The stages that every family of models starts with: the data, its rows, and their checks."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.document import Document
@@ -16,8 +16,7 @@ from xlreg.workbook.stages.states import STATE_LEGEND
 from xlreg.xlsx import Ref
 
 
-@dataclass(frozen=True)
-class WorkingSheets:
+class WorkingSheets(NamedTuple):
     """Where a model is worked out: its Solver sheet, and the table on its Rows sheet."""
 
     page: Page
@@ -27,8 +26,7 @@ class WorkingSheets:
         return WorkingSheets(self.page.suffixed(suffix), self.table.suffixed(suffix))
 
 
-@dataclass(frozen=True)
-class Inputs:
+class Inputs(NamedTuple):
     document: Document
     plan: Plan
     workings: WorkingSheets

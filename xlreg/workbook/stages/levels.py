@@ -1,7 +1,7 @@
 """A category's levels, and each cell's place among them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ from xlreg.xlsx import Ref, quote
 ENDS = 120  # before Excel 365, an array formula fails on a text of over 255 letters
 
 
-@dataclass(frozen=True)
-class Levels:
+class Levels(NamedTuple):
     names: Ref  # as the Data sheet holds them
     texts: Ref  # as sentences spell them: a date is not its serial number
     numbers: Ref

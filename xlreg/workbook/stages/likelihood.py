@@ -1,6 +1,6 @@
 """A logistic or Poisson model where its rounds end: one last weighted regression, and its fit."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.api import Fit
 from xlreg.model import Outcome
@@ -17,8 +17,7 @@ from xlreg.workbook.stages.rows import Weights
 from xlreg.xlsx import Ref
 
 
-@dataclass(frozen=True)
-class Maximum:
+class Maximum(NamedTuple):
     """The line with the greatest likelihood. The first cells have an entry for each row."""
 
     outcomes: Outcomes

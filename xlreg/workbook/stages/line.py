@@ -1,6 +1,6 @@
 """The fitted line at new cases, with its ranges, for Predict and the charts."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.table import SheetTable
@@ -11,8 +11,7 @@ from xlreg.workbook.stages.solving import Solved
 from xlreg.xlsx import Ref
 
 
-@dataclass(frozen=True)
-class LineAtCases:
+class LineAtCases(NamedTuple):
     model: Solved
     x: Ref
     z: Ref

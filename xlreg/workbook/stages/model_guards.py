@@ -1,7 +1,7 @@
 """The checks on a model after edits, which put a plain message in place of a wrong answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.api import Fit
 from xlreg.workbook.layout import theme
@@ -17,8 +17,7 @@ MAX_INFLATION, MAX_INFLATION_BEFORE_CENTRING = 1e20, 1e26
 ROUNDED_COLUMN_PENALTY = "1E+5"
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     problem: Ref  # a message, or empty text
     all_well: Ref
     raw_inflation: Ref  # of each coefficient's variance, before centring

@@ -1,14 +1,13 @@
 """A logistic or Poisson model's formulas for each row, given the line there."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.model import parse_arithmetic
 from xlreg.stats.likelihood import Likelihood
 from xlreg.xlsx import Ref
 
 
-@dataclass(frozen=True)
-class Outcomes:
+class Outcomes(NamedTuple):
     """In a row that is left out, each of these columns holds 0."""
 
     family: Likelihood

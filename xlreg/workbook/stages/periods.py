@@ -1,6 +1,6 @@
 """Each row's place in time. Data is written oldest first, and must stay in that order."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,7 @@ from xlreg.xlsx import Ref
 LONG_AGO = -1e8  # a period before any that a sheet's rows can reach
 
 
-@dataclass(frozen=True)
-class Periods:
+class Periods(NamedTuple):
     timeline: Timeline
     times: Ref  # the column on Data
     numbers: Ref  # from 0; text in a row that has no time

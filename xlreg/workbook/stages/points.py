@@ -1,6 +1,6 @@
 """The points that charts draw, on the Chart data sheet."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,7 @@ from xlreg.workbook.stages.inputs import Inputs
 from xlreg.xlsx import Ref, Series
 
 
-@dataclass(frozen=True)
-class Points:
+class Points(NamedTuple):
     """A table with a row per point."""
 
     table: SheetTable

@@ -1,6 +1,6 @@
 """A prediction and its ranges as formulas, for every family and for every kind of workbook."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.model import Scale
 
@@ -13,8 +13,7 @@ ENDS = {
 }
 
 
-@dataclass(frozen=True)
-class Ranges:
+class Ranges(NamedTuple):
     """Each field but `scale` is a reference or a formula, with a value for each case or for all."""
 
     scale: Scale

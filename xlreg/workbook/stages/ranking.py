@@ -1,6 +1,6 @@
 """The rows in the order of their chances, cut at even steps: the ROC curve, and its area."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,7 @@ from xlreg.xlsx import Ref
 TIE = "1E+9"  # lines that agree when rounded to one part in this many count as equal
 
 
-@dataclass(frozen=True)
-class Ranking:
+class Ranking(NamedTuple):
     """A row for each cut-off, the first above every row. They add up the rows that reach it."""
 
     key: Ref  # for each row of the data

@@ -1,7 +1,7 @@
 """A model's inputs, worked out from some rows' cells: the data's own, or new cases."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.model import Category, Constant, Filled, Input, Outcome, Trend, Variable, Year
 from xlreg.workbook.layout import theme
@@ -12,8 +12,7 @@ from xlreg.workbook.stages.levels import Levels
 from xlreg.xlsx import Ref
 
 
-@dataclass(frozen=True)
-class Reader:
+class Reader(NamedTuple):
     """Writes a column on the `table` for each input that it is asked for."""
 
     table: SheetTable

@@ -1,6 +1,6 @@
 """Whether each row's error is much like the one before, by `stats.Analysis.is_autocorrelated`."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ from xlreg.workbook.stages.solving import Solved
 from xlreg.xlsx import Ref
 
 
-@dataclass(frozen=True)
-class Related:
+class Related(NamedTuple):
     durbin_watson: Ref  # blank where there is none
     is_found: Ref  # 1 or 0
 

@@ -5,7 +5,7 @@ matter, the later rounds are skipped, so those held in reserve for edits cost ne
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.page import Page
@@ -18,8 +18,7 @@ LEAST_ROUNDS = 25
 SETTLED = "1E-7"
 
 
-@dataclass(frozen=True)
-class Rounds:
+class Rounds(NamedTuple):
     """The matrices have a column for each round, and the others a row."""
 
     steps: Ref

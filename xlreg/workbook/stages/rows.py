@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from xlreg.model import Category, Earlier, Variable
 from xlreg.workbook.layout import theme
@@ -29,8 +30,7 @@ from xlreg.workbook.stages.states import (
 from xlreg.xlsx import Ref
 
 
-@dataclass(frozen=True)
-class Weights:
+class Weights(NamedTuple):
     """A weight for each row, which is 0 where the row is left out."""
 
     column: Ref

@@ -1,6 +1,6 @@
 """A series' forecasts: of the periods to come, and of those that were held out to test the fit."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xlreg.model import Variable
 from xlreg.stats.forecasting import can_look_ahead
@@ -20,8 +20,7 @@ from xlreg.xlsx import Ref
 FURTHER_HELD_OUT = 12  # periods that the reader can add to those held out
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(NamedTuple):
     """The held-out periods, all forecast from the last fitted one. Columns go by step."""
 
     ahead: Ahead
@@ -32,8 +31,7 @@ class Trial:
     is_one_step: bool  # as in `stats.Holdout`
 
 
-@dataclass(frozen=True)
-class Forecasts:
+class Forecasts(NamedTuple):
     periods: Periods
     actual: Ref
     coming: Ahead

@@ -4,7 +4,7 @@ Each check is a judgement, so none applies to the data as it was written, and th
 them off.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,16 +26,14 @@ STRAY_RANGES = 10  # a stray lies this many times the range of the other values 
 MOST_STRAYS = 3  # at one end of a column; more than this are taken for a group of their own
 
 
-@dataclass(frozen=True)
-class Extremes:
+class Extremes(NamedTuple):
     """Over the rows that are used, with a row for each column of numbers."""
 
     lowest: Ref
     highest: Ref
 
 
-@dataclass(frozen=True)
-class _Edits:
+class _Edits(NamedTuple):
     changed: Ref  # for each used row, which of its two fingerprints differ from those written
     any: Ref
 

@@ -1,8 +1,8 @@
 """The state of each row of Data: whether it is used, and if not, why."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -61,8 +61,7 @@ STATE_LEGEND = (
 )
 
 
-@dataclass(frozen=True)
-class ColumnStates:
+class ColumnStates(NamedTuple):
     """A row for each column of the data."""
 
     is_read: Ref  # 0 for a predictor whose whole column is empty, which then costs no rows

@@ -1,7 +1,7 @@
 """Each whole term of a model: its test, what is lost without it, and its variance inflation."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,7 @@ from xlreg.xlsx import Ref
 FREEDOM = "1E+8"
 
 
-@dataclass(frozen=True)
-class Terms:
+class Terms(NamedTuple):
     """A row for each term. A figure that the term does not have is empty text."""
 
     labels: Live
