@@ -3,13 +3,12 @@
 All four are cases of F: t² is F(1, df), chi-squared over its df is F(df, ∞), and the normal is t
 with infinite df. The density of log F has one peak, at F = 1, and its logarithm is concave. So
 one fixed quadrature rule, stretched to the rate at which the density falls, gives the area from
-any point outwards, for a whole array of points in a few calls to numpy.
+any point outwards. Areas of t, which every fit needs by the array, have a simpler integral.
 
 An argument that is NaN, or degrees of freedom that are not positive, give NaN.
 """
 
 import math
-import sys
 from functools import lru_cache
 from statistics import NormalDist
 
@@ -28,24 +27,33 @@ _STEP = 1 / 16
 _GRID = _STEP * np.arange(-55, 68)
 _NODES = np.exp(_GRID - np.exp(-_GRID))
 _WEIGHTS = _STEP * _NODES * (1 + np.exp(-_GRID))
-_POINTS_AT_ONCE = 128  # With a row of nodes each, these fit in the processor's cache.
 
-_ATANH_SERIES = 1 / np.arange(35.0, 1.0, -2.0)
+# The midpoint rule for ∫ f(1 + x²) dx / (1 + x²) over (0, ∞), after the substitutions
+# x = sinh(v) / 8 and v = 10 sinh(u), which space the points ever more widely up to x = 1e15.
+_T_GRID = (np.arange(164) + 0.5) / 80
+_T_NODES = 1 + (np.sinh(10 * np.sinh(_T_GRID)) / 8) ** 2
+_T_WEIGHTS = np.cosh(_T_GRID) * np.cosh(10 * np.sinh(_T_GRID)) / _T_NODES
+_T_TOTAL = _T_WEIGHTS.sum()
 
 
 def t_p_value(t: Floats | float, df: float) -> Floats:
-    """The area in both tails. With infinite df, that of the normal."""
+    """The area in both tails. With infinite df, that of the normal.
+
+    By Craig's formula it is the mean, over all angles θ, of (1 + t² / (df sin²θ)) ^ (−df/2).
+    """
+    df = min(df, _MOST_DF) if df > 0 else math.nan
     size = np.abs(t)
-    near = _upper_tail(np.minimum(size, _FAR_T) ** 2, 1.0, 1.0, df)
-    return np.asarray(near * (_FAR_T / np.maximum(size, _FAR_T)) ** abs(df))
+    logs = np.log1p(np.square(np.minimum(size, _FAR_T))[..., None] * (_T_NODES / df))
+    near = (np.exp(logs * (-df / 2)) * _T_WEIGHTS).sum(axis=-1) / _T_TOTAL
+    return np.asarray(near * (_FAR_T / np.maximum(size, _FAR_T)) ** df)
 
 
 def f_p_value(f: float, df_tested: float, df_resid: float) -> float:
-    return float(_upper_tail(f, 1.0, df_tested, df_resid))
+    return _upper_tail(f, 1.0, df_tested, df_resid)
 
 
 def chi_squared_p_value(statistic: float, df: float) -> float:
-    return float(_upper_tail(statistic, df, df, math.inf))
+    return _upper_tail(statistic, df, df, math.inf)
 
 
 def t_multiplier(confidence: float, df: float) -> float:
@@ -76,7 +84,7 @@ def f_critical(p_value: float, df_tested: float, df_resid: float) -> float:
     f = (z + (z**3 + z) / (8 * b)) ** 2 if df_tested == 1 else 1.0
     # Newton's method on log(area) against log(F). That curve is concave, so it cannot fail.
     while f < math.inf:
-        log_density, log_area = map(np.ndarray.item, _log_density_and_tail(np.array([f]), 1, a, b))
+        log_density, log_area = _log_density_and_tail(f, 1, a, b)
         step = (log_area - math.log(p_value)) * math.exp(log_area - log_density)
         # A thin tail is overshot by far, and the way back is slow, so steps outwards are limited.
         f *= math.exp(min(step, 1 + abs(math.log(f)) / 4))
@@ -102,64 +110,54 @@ def _shapes(df_above: float, df_below: float) -> tuple[float, float]:
     return min(df_above, _MOST_DF) / 2, min(df_below, _MOST_DF) / 2
 
 
-def _upper_tail(statistic: Floats | float, unit: float, df_above: float, df_below: float) -> Floats:
+def _upper_tail(statistic: float, unit: float, df_above: float, df_below: float) -> float:
     """The area above F = statistic / unit. Dividing first would cost digits when df is large."""
-    points = np.asarray(statistic, float)
-    if not (df_above > 0 and df_below > 0):
-        return np.full(points.shape, np.nan)
-    a, b = _shapes(df_above, df_below)
-    flat = np.where(points < 0, np.nan, np.minimum(points, sys.float_info.max)).ravel()
-    for start in range(0, flat.size, _POINTS_AT_ONCE):
-        some = flat[start : start + _POINTS_AT_ONCE]
-        some[:] = np.exp(_log_density_and_tail(some, unit, a, b)[1])
-    return np.where(points == math.inf, 0.0, flat.reshape(points.shape))
+    if not (statistic >= 0 and df_above > 0 and df_below > 0):
+        return math.nan
+    if statistic == math.inf:
+        return 0.0
+    return math.exp(_log_density_and_tail(statistic, unit, *_shapes(df_above, df_below))[1])
 
 
 @np.errstate(all="ignore")
-def _log_density_and_tail(top: Floats, unit: float, a: float, b: float) -> tuple[Floats, Floats]:
+def _log_density_and_tail(top: float, unit: float, a: float, b: float) -> tuple[float, float]:
     """The logarithms of log F's density at F = top / unit, and of the area above that point."""
     # The beta variable x is a·F / (a·F + b). Here are x and 1 - x over their values at the peak,
     # and how far each of those ratios is from 1, worked out so that no digits cancel.
     x_peak, rest_peak = a / (a + b), b / (a + b)
     mean = x_peak * top + rest_peak * unit
-    ratios = np.array([top / mean, unit / mean])
-    excesses = np.multiply.outer([rest_peak, -x_peak], (top - unit) / mean)
-    log_density = -(np.array([a, b]) @ _excess_over_log(ratios, excesses)) - _log_total(a, b)
+    x_ratio, rest_ratio = top / mean, unit / mean
+    x_excess, rest_excess = (top - unit) / mean * rest_peak, (unit - top) / mean * x_peak
+    fall = a * _excess_over_log(x_ratio, x_excess) + b * _excess_over_log(rest_ratio, rest_excess)
+    log_density = -fall - _log_total(a, b)
 
-    is_above = top >= unit
-    outwards = np.where(is_above, 1.0, -1.0)
-    slope = a * np.abs(excesses[0])
+    outwards = 1 if top >= unit else -1
     # F(a, b) is 1 / F(b, a). Digits are kept by working from the side of the smaller shape.
-    if a <= b:
-        width = _width(x_peak * ratios[0], outwards, slope, a + b)
-    else:
-        width = _width(rest_peak * ratios[1], -outwards, slope, a + b)
-    log_outer = log_density + np.log(width)
-    return log_density, np.where(is_above, log_outer, np.log1p(-np.exp(log_outer)))
+    x, direction = (x_peak * x_ratio, outwards) if a <= b else (rest_peak * rest_ratio, -outwards)
+    log_outer = log_density + np.log(_width(x, direction, a * abs(x_excess), a + b))
+    return log_density, float(log_outer if top >= unit else np.log1p(-np.exp(log_outer)))
 
 
 @lru_cache(maxsize=256)
 def _log_total(a: float, b: float) -> float:
     """The whole area under a density whose peak is 1. lgamma would lose digits at large df."""
-    x = np.full(2, min(a, b) / (a + b))
-    return math.log(_width(x, np.array([1.0, -1.0]), np.zeros(2), a + b).sum())
+    return math.log(sum(_width(min(a, b) / (a + b), direction, 0, a + b) for direction in (1, -1)))
 
 
-def _width(x: Floats, direction: Floats, slope: Floats, a_plus_b: float) -> Floats:
-    """The area from each point outwards, over the density at that point.
+def _width(x: float, direction: int, slope: float, a_plus_b: float) -> float:
+    """The area from a point outwards, over the density at that point.
 
     A step s in log F lowers the log density by slope·|s| + (a + b)(log(1 - x + x·eˢ) - x·s).
     """
-    scale = 1 / (slope + np.sqrt(a_plus_b * x * np.abs(1 - x)))
-    steps = np.multiply.outer(direction * scale, _NODES)
-    bend = np.log1p(x[:, None] * np.expm1(steps)) - x[:, None] * steps
-    fall = np.multiply.outer(slope * scale, _NODES) + a_plus_b * bend
-    return np.asarray(scale * (np.exp(-fall) @ _WEIGHTS))
+    scale = 1 / (slope + np.sqrt(a_plus_b * x * abs(1 - x)))
+    steps = direction * scale * _NODES
+    bend = np.log1p(x * np.expm1(steps)) - x * steps
+    return float(scale * (np.exp(-(slope * scale * _NODES + a_plus_b * bend)) @ _WEIGHTS))
 
 
-def _excess_over_log(ratio: Floats, excess: Floats) -> Floats:
+def _excess_over_log(ratio: float, excess: float) -> float:
     """ratio - 1 - log(ratio). Near 1 those cancel, so log(ratio) is expanded as 2·atanh(v)."""
     v = excess / (2 + excess)
-    series = np.vander((v * v).ravel(), len(_ATANH_SERIES)) @ _ATANH_SERIES
-    near_one = v * (excess - 2 * v * v * series.reshape(v.shape))
-    return np.where(np.abs(v) < 1 / 3, near_one, excess - np.log(ratio))
+    if abs(v) >= 1 / 3:
+        return float(excess - np.log(ratio))
+    return v * (excess - 2 * sum(v ** (power - 1) / power for power in range(35, 1, -2)))
