@@ -78,4 +78,4 @@ def amplification(root: Floats, sizes: Floats) -> float:
     unit = root * sizes[:, None]
     inverse = unit @ unit.T
     variances = np.maximum(inverse.diagonal(), 1.0)
-    return float((np.einsum("ij,ij->i", inverse, inverse) / variances).max(initial=1.0))
+    return float((np.vecdot(inverse, inverse) / variances).max(initial=1.0))

@@ -73,8 +73,11 @@ def exact_product(
 
 
 def exact_dot(row: Floats, matrix: Pair) -> Pair:
-    """row × matrix. For a single row this is quicker than slicing."""
-    columns = np.concatenate(exact_product(*matrix.parts(), row[:, None], 0.0)).T.tolist()
+    """row × matrix, for numbers below 1e299. For a single row this is quicker than slicing."""
+    whole, rest = matrix.parts()
+    # Halves multiply without rounding, and fsum adds without it.
+    products = np.array([*_halves(whole.T), rest.T])[:, None] * np.array(_halves(row))[:, None]
+    columns = products.swapaxes(0, 2).reshape(whole.shape[1], -1).tolist()
     high = [math.fsum(terms) for terms in columns]
     low = [math.fsum([*terms, -total]) for terms, total in zip(columns, high, strict=True)]
     return Pair(np.array(high), np.array(low))

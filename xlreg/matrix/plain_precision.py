@@ -45,20 +45,22 @@ def plain_precision_fit(problem: Problem) -> Solution | None:
 def _factorize(data: Shifted) -> Factors | None:
     problem, p = data.problem, data.problem.p
     gram = data.gram()
-    if not _is_in_range(data, gram.diagonal()):
-        return None
     sizes = np.sqrt(gram.diagonal())
     raw_sizes = np.hypot(sizes, data.shift * sizes[0])
+    if not _is_in_range(data, sizes, raw_sizes):
+        return None
     kept, root = _cholesky_root(gram[:p, :p])
     amplified = amplification(root, sizes[:p])
     if (
         amplified > TWICE_IS_ENOUGH
-        or (_size(root, raw_sizes[:p]) > 1e13).any()  # a column may differ only by rounding
-        or _needs_low_parts(problem, raw_sizes > 4 * sizes)
+        or np.count_nonzero(
+            _size(root, raw_sizes[:p]) > 1e13
+        )  # a column may differ only by rounding
+        or _needs_low_parts(problem, sizes, raw_sizes)
     ):
         return None
-    targets = np.concatenate([(~kept).nonzero()[0], np.arange(p, problem.width)])
-    effects = root.T @ gram[:p, targets]
+    targets = np.array([*(~kept).nonzero()[0], *range(p, problem.width)])
+    effects = root.T @ gram[:p].take(targets, 1)
     if amplified > ONCE_IS_ENOUGH:
         rank = root.shape[1]
         basis = np.eye(problem.width)[:, [*kept.nonzero()[0], *targets]]
@@ -90,8 +92,10 @@ def _fit_targets(data: Shifted, factors: Factors) -> Solution | None:
     # Give up on a nearly exact fit: a residual is the difference of large terms, and has few digits
     # if it is small beside them. More rows allow a smaller one, as errors average out of the sum of
     # squares, but only up to a point, since each residual is reported too.
-    least = np.maximum(terms / 100 / min(problem.n - p, 900) ** 0.5, 1e-13 * raw_terms[responses])
-    if (left[responses] <= least).any():
+    least = np.maximum(
+        terms * (0.01 / min(problem.n - p, 900) ** 0.5), 1e-13 * raw_terms[responses]
+    )
+    if np.count_nonzero(left[responses] <= least):
         return None
     if suspects.stop and not _are_rounding(
         problem, targets[suspects], left[suspects], raw_terms[suspects]
@@ -99,8 +103,8 @@ def _fit_targets(data: Shifted, factors: Factors) -> Solution | None:
         return None
 
     shifted = Pair(*exact_sum(combinations, correction))
-    solved = data.unshifted(shifted).at(np.s_[:p])
-    coef, line = solved.at(np.s_[:, responses]).scaled(-1), -shifted.high[:p, responses]
+    solved = data.unshifted(shifted)
+    coef, line = solved.at((slice(p), responses)).scaled(-1), -shifted.high[:p, responses]
     raw_root, effects = root.copy(), (effects + missed)[:, responses]
     if problem.intercept:
         raw_root[0] -= data.shift[:p] @ root
@@ -108,12 +112,12 @@ def _fit_targets(data: Shifted, factors: Factors) -> Solution | None:
         line[0] += data.shift[p:]
     # An effect's error has two sources: rounding in the residuals, and in their products with x.
     growth = _size(root, sizes[:p]).max(initial=1.0)
-    noise = 1e-16 * np.hypot(terms, left[responses] * growth * max(data.height / 1000, 1))
+    noise = 1e-16 * np.hypot(terms, left[responses] * (growth * max(data.height / 1000, 1)))
     if problem.polish and _needs_refining(problem, noise, raw_root, coef.high):
         coef = _refined(problem, data.unshifted(Pair(root)), coef)
     return Solution(
         kept=kept,
-        determined_by=ingredients(solved.high[:, suspects], kept, raw_root, raw_sizes[:p]),
+        determined_by=ingredients(solved.high[:p, suspects], kept, raw_root, raw_sizes[:p]),
         coef=coef.high + 0.0,  # adding 0 turns −0 into 0
         residuals=residuals,
         sse=squares[responses],
@@ -131,31 +135,32 @@ def _size(combinations: Floats, sizes: Floats) -> Floats:
     return np.asarray(np.sqrt(np.vecdot(terms, terms)))
 
 
-def _is_in_range(data: Shifted, squares: Floats) -> bool:
-    """Whether no square has overflowed, and each that is about 0 belongs to a constant column."""
-    if not squares.max() < 1 / SAFE_SQUARE or (data.problem.intercept and squares[0] < SAFE_SQUARE):
+def _is_in_range(data: Shifted, sizes: Floats, raw_sizes: Floats) -> bool:
+    """Whether no square is near overflow, and each that is about 0 belongs to a constant column."""
+    problem, least = data.problem, SAFE_SQUARE**0.5
+    if not sum(raw_sizes.tolist()) < 1 / least or (problem.intercept and sizes[0] < least):
         return False
-    tiny = (squares < SAFE_SQUARE).nonzero()[0]
-    return all((data.problem.column(j) == data.shift[j]).all() for j in tiny.tolist())
+    tiny = [j for j, size in enumerate(sizes.tolist()) if size < least]
+    return all((problem.column(j) == data.shift[j]).all() for j in tiny)
 
 
 def _cholesky_root(gram: Floats) -> tuple[Flags, Floats]:
     """Which columns stand clear of the earlier ones, and the inverse of their Cholesky factor."""
     root = inverse_factor(gram)  # quicker than a sweep, but it cannot pass a column over
-    if root is not None and (root.diagonal() ** 2 * gram.diagonal() < 1e6).all():
-        return np.ones(len(gram), dtype=bool), root
+    if root is not None and (kept := root.diagonal() ** 2 * gram.diagonal() < 1e6).all():
+        return kept, root
     swept = sweep(gram, len(gram))
     return swept.pivots, swept.root()
 
 
-def _needs_low_parts(problem: Problem, is_offset: Flags) -> bool:
+def _needs_low_parts(problem: Problem, sizes: Floats, raw_sizes: Floats) -> bool:
     """Whether a power or a product was rounded, and has a mean far greater than its spread.
 
     Subtracting that mean would leave the rounding large beside what remains.
     """
     if problem.x_low is None:
         return False
-    columns = is_offset[problem.intercept : problem.p]
+    columns = (raw_sizes > 4 * sizes)[problem.intercept : problem.p]
     return bool(columns.any() and problem.low is not None and problem.low[:, columns].any())
 
 
@@ -176,7 +181,7 @@ def _needs_refining(problem: Problem, noise: Floats, root: Floats, coef: Floats)
     further pass would take long.
     """
     bound = np.sqrt(np.vecdot(root, root))[:, None] * noise
-    return bool((bound > (5e-14 if problem.is_small else 3e-10) * np.abs(coef)).any())
+    return bool(np.count_nonzero(bound > (5e-14 if problem.is_small else 3e-10) * np.abs(coef)))
 
 
 def _refined(problem: Problem, root: Pair, coef: Pair) -> Pair:

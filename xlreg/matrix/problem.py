@@ -19,10 +19,12 @@ COLUMN_ROUNDING = 2e-15
 RESPONSE_ROUNDING = 5e-16
 # Sums of squares between this and its reciprocal are far from underflow and overflow.
 SAFE_SQUARE = 1e-250
-_STRIP = 256  # rows
+# Blocks are a whole number of steps high, and narrow ones are multiplied a strip at a time.
+_STEP, _STRIP = 256, 1024  # rows
+_NARROW = 40  # columns
 
 
-@dataclass(frozen=True)
+@dataclass
 class Problem:
     """Columns are numbered across [1 x y], where the 1 is there only with an intercept."""
 
@@ -33,17 +35,10 @@ class Problem:
     x_low: LowParts
     polish: bool = True
 
-    @property
-    def n(self) -> int:
-        return len(self.y)
-
-    @property
-    def p(self) -> int:
-        return int(self.x.shape[1]) + self.intercept
-
-    @property
-    def width(self) -> int:
-        return self.p + int(self.y.shape[1])
+    def __post_init__(self) -> None:
+        self.n = len(self.y)
+        self.p: int = self.x.shape[1] + self.intercept
+        self.width: int = self.p + self.y.shape[1]
 
     @property
     def is_small(self) -> bool:
@@ -83,7 +78,8 @@ def _whole_columns(a: Floats, limit: float) -> Flags:
 
 def block_height(width: int, cells: int = 49_152) -> int:
     """Few enough rows to stay in the cache and keep sums short; enough to keep BLAS busy."""
-    return min(max(cells // max(width, 1), 16 * width), 4096) // _STRIP * _STRIP
+    height = min(max(cells // max(width, 1), 16 * width), 4096)
+    return height - height % (_STRIP if width <= _NARROW else _STEP)
 
 
 def blocks(n: int, width: int, step: int = 1) -> Iterator[slice]:
@@ -114,7 +110,7 @@ def block_gram(block: Floats) -> Floats:
     and on a busy machine they spend most of their time waiting for each other.
     """
     height, width = block.shape
-    if width > 40 or height % _STRIP:
+    if width > _NARROW or height % _STRIP:
         return block.T @ block
     strips = block.reshape(height // _STRIP, _STRIP, width)
     return np.asarray((strips.mT @ strips).sum(axis=0))
@@ -123,14 +119,15 @@ def block_gram(block: Floats) -> Floats:
 def lengths(a: Floats, weights: Floats | None = None) -> Floats:
     """The length of each column, even where its square would overflow or underflow."""
     if weights is None:
-        squares = np.einsum("ij,ij->j", a, a)
+        squares = np.vecdot(a.T, a.T) if a.flags.f_contiguous else np.einsum("ij,ij->j", a, a)
     else:
         squares = np.einsum("ij,ij,i->j", a, a, weights)
     result: Floats = np.sqrt(squares)
-    for j in (~((squares > SAFE_SQUARE) & (squares < 1 / SAFE_SQUARE))).nonzero()[0]:
-        column = a[:, j] if weights is None else a[:, j] * np.sqrt(weights)
-        largest = np.abs(column).max(initial=0.0)
-        result[j] = largest * np.linalg.norm(column / largest) if largest else 0.0
+    for j, square in enumerate(squares.tolist()):
+        if not SAFE_SQUARE < square < 1 / SAFE_SQUARE:
+            column = a[:, j] if weights is None else a[:, j] * np.sqrt(weights)
+            largest = np.abs(column).max(initial=0.0)
+            result[j] = largest * np.linalg.norm(column / largest) if largest else 0.0
     return result
 
 
@@ -142,9 +139,13 @@ def middle(*parts: Floats) -> Floats:
     sample = np.concatenate([a[:: len(a) // 64 | 1] for a in parts], axis=1)
     sample.sort(axis=0)
     quarter = len(sample) // 4
-    lower, upper = sample[quarter], sample[-1 - quarter]
-    halfway = lower / 2 + upper / 2
+    return np.array([*map(_between, sample[quarter].tolist(), sample[-1 - quarter].tolist())])
+
+
+def _between(lower: float, upper: float) -> float:
+    if lower < 0 < upper:
+        return 0.0
     # Adding and removing a large number keeps only the leading digits. The others would be rounded
     # off the same way in every row that the value is subtracted from, and so not average out.
     coarse = (upper - lower) * 2.0**44
-    return np.where((lower < 0) & (upper > 0), 0.0, (halfway + coarse) - coarse)
+    return (lower / 2 + upper / 2 + coarse) - coarse

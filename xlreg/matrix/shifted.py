@@ -11,7 +11,6 @@ from xlreg.matrix.problem import (
     Problem,
     block_gram,
     block_height,
-    blocks,
     lengths,
     middle,
     spans,
@@ -29,13 +28,33 @@ class ShiftedMap:
 
     def __call__(self, x: Floats, x_low: LowParts) -> Floats:
         result = np.empty((len(x), self.matrix.shape[1]))
-        is_shifted = self.shift.any()
-        for rows in blocks(*x.shape):
-            block = x[rows] - self.shift if is_shifted else x[rows]
-            np.matmul(block, self.matrix[self.intercept :], out=result[rows])
+        height = block_height(x.shape[1])
+        shifted = _Subtraction(x[:height], self.shift)
+        constants = _repeated(self.matrix[: self.intercept], result[:height])
+        for rows in spans(len(x), height):
+            block = np.matmul(shifted(x[rows]), self.matrix[self.intercept :], out=result[rows])
             if self.intercept:
-                result[rows] += self.matrix[0]
+                block += constants[: len(block)]
         return result
+
+
+class _Subtraction:
+    """Takes one row from every row of a block. Each result lasts until the next."""
+
+    def __init__(self, first_block: Floats, shift: Floats) -> None:
+        self.buffer = np.empty_like(first_block)
+        self.shifts = _repeated(shift[None], self.buffer) if np.count_nonzero(shift) else None
+
+    def __call__(self, block: Floats) -> Floats:
+        if self.shifts is None:
+            return block
+        return np.subtract(block, self.shifts[: len(block)], out=self.buffer[: len(block)])
+
+
+def _repeated(line: Floats, block: Floats, axis: int = 0) -> Floats:
+    """A row or a column, filled out to the block's shape if numpy would be slow to broadcast it."""
+    has_short_rows = 1 < block.shape[1] < 128 and block.flags.c_contiguous
+    return line.repeat(block.shape[axis], axis) if has_short_rows else line
 
 
 class Shifted:
@@ -49,27 +68,26 @@ class Shifted:
         self.problem = problem
         p, width, ones = problem.p, problem.width, +problem.intercept
         self.in_x = slice(ones, p)
-        self.in_side = np.array([*range(ones), *range(p, width)])
         self.shift = np.zeros(width)
         if problem.intercept:
             self.shift[1:] = middle(problem.x, problem.y)
         # These blocks can be larger than others, because a pass makes only one copy of each.
         self.height = height = min(problem.n, block_height(width, cells=98_304))
         self.blocks = list(spans(problem.n, height))
-        self._side = np.ones((len(self.in_side), height))
-        self._buffer = np.empty_like(problem.x[:height])
-        self._shifts: Floats | None = None
-        if self.shift[:p].any():
-            self._shifts = self.shift[None, self.in_x]
-            if len(self.blocks) > 1 and width < 64:
-                # numpy subtracts a whole block faster than it repeats one short row.
-                self._shifts = np.full_like(self._buffer, self._shifts)
+        self._side = np.empty((ones + width - p, height))
+        self._side[:ones] = 1.0
+        self._shifted = _Subtraction(problem.x[:height], self.shift[self.in_x])
+        self._latest: tuple[slice, Floats, Floats] | None = None
 
     def block(self, rows: slice) -> tuple[Floats, Floats]:
+        """Both parts last until the next block is asked for, so a lone block is made only once."""
+        if self._latest is None or self._latest[0] != rows:
+            self._latest = rows, *self._make_block(rows)
+        return self._latest[1:]
+
+    def _make_block(self, rows: slice) -> tuple[Floats, Floats]:
         problem = self.problem
-        x = problem.x[rows]
-        if self._shifts is not None:
-            x = np.subtract(x, self._shifts[: len(x)], out=self._buffer[: len(x)])
+        x = self._shifted(problem.x[rows])
         side = self._side[:, : len(x)]
         np.subtract(problem.y[rows].T, self.shift[problem.p :, None], out=side[problem.intercept :])
         return x, side
@@ -81,8 +99,10 @@ class Shifted:
             x, side = self.block(rows)
             if weights is not None:
                 roots = np.sqrt(weights[rows])
-                x = np.multiply(x, roots[:, None], out=self._buffer[: len(x)])
-                side = side * roots
+                x = np.multiply(
+                    x, _repeated(roots[:, None], x, 1), out=self._shifted.buffer[: len(x)]
+                )
+                side, self._latest = side * roots, None
             gram = np.zeros((width, width))
             gram[:k, :k] = block_gram(x)
             if len(side) <= 3:  # BLAS takes so few rows sooner one by one than as a matrix
@@ -96,7 +116,7 @@ class Shifted:
         gram[:k, k:] = gram[k:, :k].T
         if self.problem.intercept:
             order = np.array([k, *range(k), *range(k + 1, width)])
-            gram = gram[order][:, order]
+            gram = gram.take(order, 0).take(order, 1)
         return gram
 
     def gram_of(self, combinations: Floats) -> Floats:
@@ -139,11 +159,11 @@ class Shifted:
 
     def unshifted(self, combinations: Pair) -> Pair:
         """The same combinations, of the columns as they were given. Only the first row changes."""
-        if not self.shift.any():
+        if not self.problem.intercept:
             return combinations
         row = -self.shift[: len(combinations.high)]
         row[0] = 1.0
-        high, low = (part.copy() for part in combinations.parts())
+        high, low = np.array(combinations.parts())
         high[0], low[0] = exact_dot(row, combinations).parts()
         return Pair(high, low)
 

@@ -53,8 +53,8 @@ def ingredients(
     `relations` has a column for each dropped one: the combination of columns that comes to nothing.
     """
     found = {}
-    for j, relation in zip((~kept).nonzero()[0].tolist(), relations.T, strict=True):
-        earlier = np.flatnonzero(kept[:j])
+    for place, j in enumerate((~kept).nonzero()[0].tolist()):
+        relation, earlier = relations[:, place], np.flatnonzero(kept[:j])
         # Leaving a column out of a fit lengthens the residual by |coefficient| / unit_stderr.
         loss = np.abs(relation[earlier]) / lengths(root[earlier, : len(earlier)].T)
         terms = np.abs(relation * sizes)

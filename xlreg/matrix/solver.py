@@ -9,6 +9,10 @@ from xlreg.matrix.plain_precision import plain_precision_fit
 from xlreg.matrix.problem import LowParts, Problem
 from xlreg.matrix.solution import Solution
 
+# numpy copies rows of up to a third of its buffer's size before it broadcasts over them, which pays
+# only for very short ones. The setting ends with the `errstate` around it.
+UNBUFFERED = 128
+
 
 def least_squares(
     x: Floats,
@@ -29,6 +33,7 @@ def least_squares(
     problem = Problem(x, y, bool(intercept), weights, x_low, polish)
     # The plain fit checks for overflow itself and gives up, so numpy need not warn of it.
     with np.errstate(all="ignore"):
+        np.setbufsize(UNBUFFERED)
         solution = plain_precision_fit(problem) or extended_precision_fit(problem)
     finite(solution.coef)
     return solution

@@ -14,22 +14,21 @@ _CELLS_IN_CACHE = 65_536
 
 def block_columns(array: NDArray[Any], kind: Kind = "number") -> list[Cells]:
     """Copies a 2-D array, looking for gaps in each piece while that piece is in the cache."""
-    height, width = array.shape
     by_column = array.flags.f_contiguous
     block = np.empty(array.shape, order="F" if by_column else "C")
-    finite = np.ones(width, bool)
-    rows = _CELLS_IN_CACHE if by_column else max(1, _CELLS_IN_CACHE // max(width, 1))
-    columns = max(1, _CELLS_IN_CACHE // max(height, 1) if by_column else width)
-    for left in range(0, width, columns):
-        for top in range(0, height, rows):
-            piece = np.s_[top : top + rows, left : left + columns]
-            block[piece] = array[piece]
-            if not (good := np.isfinite(block[piece])).all():
-                finite[piece[1]] &= good.all(axis=0)
+    source, copy = (array.T, block.T) if by_column else (array, block)
+    step = _CELLS_IN_CACHE // max(len(source.T), 1) + 1
+    with_gaps: set[int] = set()
+    for start in range(0, len(copy), step):
+        piece = copy[start : start + step]
+        piece[...] = source[start : start + step]
+        if np.count_nonzero(good := np.isfinite(piece)) < good.size:
+            found = np.flatnonzero(~good.all(axis=1 if by_column else 0))
+            with_gaps.update((found + start if by_column else found).tolist())
     block.flags.writeable = False
     return [
-        Cells(column, kind=kind, finite=whole, block=block, slot=j)
-        for j, (column, whole) in enumerate(zip(block.T, finite.tolist(), strict=True))
+        Cells(column, kind=kind, finite=j not in with_gaps, block=block, slot=j)
+        for j, column in enumerate(block.T)
     ]
 
 
