@@ -171,8 +171,12 @@ class Likelihood(Family):
 
     def working(self, outcomes: Outcomes, line: Floats) -> tuple[Floats, Floats]:
         """The weights and the response of the next round."""
-        mean, variance = self.mean(line), np.maximum(self.variance_at(line), LEAST_VARIANCE)
-        return variance * outcomes.weights, line - outcomes.offset + (outcomes.y - mean) / variance
+        variance = self.variance_at(line)
+        np.maximum(variance, LEAST_VARIANCE, out=variance)
+        working_y = (outcomes.y - self.mean(line)) / variance
+        working_y += line - outcomes.offset
+        variance *= outcomes.weights
+        return variance, working_y
 
     def deviance_at(self, outcomes: Outcomes, line: Floats) -> float:
         shortfall = self.saturated(outcomes.y) - self.row_likelihoods(outcomes.y, line)
@@ -281,8 +285,9 @@ class Logistic(Likelihood):
         return np.reciprocal(odds_against, out=odds_against)
 
     def variance_at(self, line: Floats) -> Floats:
-        odds = np.exp(-np.abs(line))  # of the rarer outcome: 1 − mean would round to 0
-        return np.asarray(odds / (1 + odds) ** 2)
+        # The same as mean·(1 − mean), whose second factor would round to 0.
+        with np.errstate(over="ignore"):
+            return np.asarray(0.5 / (np.cosh(line) + 1))
 
     def row_likelihoods(self, y: Floats, line: Floats) -> Floats:
         return np.asarray(y * line - np.maximum(line, 0) - np.log1p(np.exp(-np.abs(line))))

@@ -18,19 +18,25 @@ from xlreg.stats.separation import Separated
 if TYPE_CHECKING:
     from xlreg.stats.likelihood import Likelihood, Outcomes
 
-LEAST_SAMPLE, ROWS_PER_COLUMN = 10_000, 100
+# A larger sample costs more to fit and saves steps. These are about where the two balance.
+LEAST_SAMPLE, ROWS_PER_COLUMN, LONGEST_STRIDE = 10_000, 100, 15
+# The sample's own error makes a close fit of it pointless. But this must be below 1, the step that
+# a line takes round after round while it is still far from a rare outcome.
+ROUGHLY = 0.8
 MOST_STEPS = 25
-_BLOCK = 100_000  # entries of X, which stay in the cache from the line to the slope
+# Entries of X: enough for BLAS to share among its threads, and few enough to stay in the cache from
+# the line to the slope.
+_BLOCK = 500_000
 
 
 def near_line(family: Likelihood, x: Floats, outcomes: Outcomes, settled: float) -> Floats | None:
     """None if X is small, or the sample is no guide to the whole."""
-    stride = len(x) // max(LEAST_SAMPLE, ROWS_PER_COLUMN * x.shape[1])
+    stride = min(len(x) // max(LEAST_SAMPLE, ROWS_PER_COLUMN * x.shape[1]), LONGEST_STRIDE)
     if stride < 3 or not outcomes.intercept:
         return None
     rows = slice(None, None, stride | 1)
     try:
-        sample = family.rounds(np.array(x[rows]), outcomes.take(rows), settled=0.3).solution
+        sample = family.rounds(np.array(x[rows]), outcomes.take(rows), settled=ROUGHLY).solution
     except (Separated, XlregError):
         return None
     if sample.rank < len(sample.coef):
@@ -54,7 +60,7 @@ def near_line(family: Likelihood, x: Floats, outcomes: Outcomes, settled: float)
 
 def _slope(family: Likelihood, x: Floats, outcomes: Outcomes, coef: Floats, line: Floats) -> Floats:
     """Xᵀw(y − mean). It leaves the line in `line`."""
-    slope, height = np.zeros(len(coef)), max(_BLOCK // len(coef), 256)
+    slope, height = np.zeros(len(coef)), _BLOCK // max(x.shape[1], 1)
     for start in range(0, len(x), height):
         rows = slice(start, start + height)
         block, part = x[rows], outcomes.take(rows)
