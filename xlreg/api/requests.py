@@ -13,6 +13,7 @@ from xlreg.options import with_keywords
 from xlreg.stats import Spec
 
 _AS_FOUND = Reading()
+_COLUMN_OPTIONS = [name for name, each in Spec.options().items() if each.kind == "column"]
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ def regress(y: object, x: object = None, **options: Any) -> Fit | Any:
     if isinstance(y, str):
         return fit_spec(spec, x, reading)
     paired = pair(y, x, spec.weights, reading.conventions)
-    table, spec = with_columns(paired.table, replace(spec, weights=paired.weights))
+    spec = replace(spec, weights=paired.weights) if paired.weights else spec
+    table, spec = with_columns(paired.table, spec)
     # A column of x that an option names is not also a predictor, unless it is the only one.
     taken = spec.columns
     predictors = tuple(name for name in paired.predictors if name not in taken)
@@ -97,10 +99,9 @@ def _designs(
 def with_columns(table: Table, spec: Spec) -> tuple[Table, Spec]:
     """An option that is a column then holds its name; values that were given join the table."""
     names = {}
-    for name, value in spec.given().items():
-        if Spec.options()[name].kind == "column" and not isinstance(value, bool):
-            if isinstance(value, str):
-                names[name] = table.find(value)
-            else:
-                table, names[name] = with_column(table, value, name)
+    for name in _COLUMN_OPTIONS:
+        if isinstance(value := getattr(spec, name), str):
+            names[name] = table.find(value)
+        elif value is not None and not isinstance(value, bool):
+            table, names[name] = with_column(table, value, name)
     return table, replace(spec, **names) if names else spec  # type: ignore[arg-type]

@@ -84,7 +84,7 @@ class Fit(stats.Analysis, Printable):
     @property
     def needs_history(self) -> bool:
         """Whether a case can be predicted only as a period that follows the others."""
-        return any(each.counts_periods for each in self.design.model.inputs)
+        return self.design.model.counts_periods
 
     @property
     def case_columns(self) -> tuple[str, ...]:

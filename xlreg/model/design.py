@@ -10,10 +10,10 @@ import numpy as np
 from xlreg.data import Labels, Numbers, Table
 from xlreg.errors import DataError, LimitError, ModelError
 from xlreg.matrix import Floats, LowParts
-from xlreg.model.categories import Category, Season
+from xlreg.model.categories import Season
 from xlreg.model.centring import centred
 from xlreg.model.coding import Coding, code
-from xlreg.model.expressions import Expression, Input, Variable
+from xlreg.model.expressions import Expression, Variable
 from xlreg.model.limits import MAX_DESIGN_CELLS, MAX_RESPONSE
 from xlreg.model.options import DesignOptions
 from xlreg.model.parser import Model
@@ -181,7 +181,7 @@ def build_design(model: Model, sample: Sample) -> Design:
     if count == 0:
         raise _too_few_rows(sample, "There are 0 rows to fit.")
     levels, codes = {}, {}
-    for category in (each for each in model.inputs if isinstance(each, Category)):
+    for category in model.categories:
         labels = category.read(source)
         levels[category.label] = category.levels(labels, rows)
         codes[category.label] = category.codes(labels, levels[category.label])[rows]
@@ -190,16 +190,17 @@ def build_design(model: Model, sample: Sample) -> Design:
     is_plain = bool(coding.terms) and coding.is_plain
     x = sample.table.matrix(coding.columns, rows) if is_plain else None
     numbers = {} if x is None else dict(zip(coding.columns, x.T, strict=True))
-    for each in model.inputs:
-        if isinstance(each, Input) and each.key not in numbers:
-            numbers[each.key] = each.read(source)[rows]
+    for key, each in model.number_inputs.items():
+        if key not in numbers:
+            numbers[key] = each.read(source)[rows]
     cases = Cases(count, numbers, codes)
     if x is None:
         coding = centred(coding, cases)
         x = coding.matrix(cases)
         for feature, values in zip(coding.features, x.T, strict=True):
             _check_defined(feature, values, sample)
-    y = np.column_stack([_response(part, cases, sample) for part in model.responses])
+    responses = [_response(part, cases, sample) for part in model.responses]
+    y = np.column_stack(responses) if responses[1:] else np.ascontiguousarray(responses[0])[:, None]
     offset = _response(model.offset, cases, sample) if model.offset else None
     row_weights = source.numbers[weights].values[rows] if weights else None
     return Design(model, coding, sample, cases, x, y, row_weights, offset)

@@ -21,7 +21,7 @@ from xlreg.errors import LimitError, XlregError
 from xlreg.model.arithmetic import ArithmeticParser, check_depth
 from xlreg.model.categories import CALENDAR_PARTS, CalendarPart, Category, Season
 from xlreg.model.conditions import columns_in
-from xlreg.model.derived import Outcome
+from xlreg.model.derived import Filled, Outcome, Year
 from xlreg.model.expressions import Expression, Input, Operation, Variable
 from xlreg.model.limits import MAX_COEFFICIENTS, MAX_DEGREE, MAX_DESIGN_CELLS, MAX_LEVELS
 from xlreg.model.options import DesignOptions
@@ -41,6 +41,10 @@ class Model:
     text: str
     offset: Expression | None = None
 
+    def __hash__(self) -> int:
+        """Of the text alone, since the terms take long to hash."""
+        return hash(self.text)
+
     @cached_property
     def predictors(self) -> tuple[Input | Category, ...]:
         """What a row must have for its X and its offset."""
@@ -53,6 +57,31 @@ class Model:
     def inputs(self) -> tuple[Input | Category, ...]:
         of_responses = (each for response in self.responses for each in response.inputs)
         return tuple(dict.fromkeys([*of_responses, *self.predictors]))
+
+    @cached_property
+    def categories(self) -> tuple[Category, ...]:
+        return tuple(each for each in self.inputs if isinstance(each, Category))
+
+    @cached_property
+    def number_inputs(self) -> dict[str, Input]:
+        """By their keys."""
+        return {each.key: each for each in self.inputs if isinstance(each, Input)}
+
+    @cached_property
+    def counts_periods(self) -> bool:
+        return any(each.counts_periods for each in self.inputs)
+
+    @cached_property
+    def date_columns(self) -> frozenset[str]:
+        """Those of which it takes the year, the month or the like."""
+        parts = (each for each in self.inputs if isinstance(each, CalendarPart | Year))
+        return frozenset(each.columns[0] for each in parts)
+
+    @cached_property
+    def bare_columns(self) -> tuple[str, ...]:
+        """Those that are a factor as they stand, so that only the table can say what they are."""
+        factors = itertools.chain(*self.products)
+        return tuple(dict.fromkeys(f.name for f in factors if isinstance(f, Variable | Filled)))
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
@@ -83,11 +112,11 @@ def _offset_columns(text: str, table: Table) -> Iterable[str]:
 
 def mentions(*texts: str, options: DesignOptions = _DEFAULTS) -> Mentions:
     parsers = [_Parser(text) for text in texts]
-    inputs = [each for parser in parsers for each in parser.model().inputs]
+    models = [parser.model() for parser in parsers]
     names = [name for parser in parsers for name in parser.names] + [*options.columns]
     names += columns_in(options.where) if options.where else []
     has_dot = any(parser.has_dot for parser in parsers)
-    needs_time = options.needs_time or any(each.counts_periods for each in inputs)
+    needs_time = options.needs_time or any(model.counts_periods for model in models)
     return Mentions(tuple(dict.fromkeys(names)), has_dot or needs_time, has_dot)
 
 

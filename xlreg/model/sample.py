@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from xlreg.data import Numbers, Table
 from xlreg.errors import DataError, ModelError
-from xlreg.model.categories import CalendarPart, Category
+from xlreg.model.categories import Category
 from xlreg.model.clock import runs_evenly, time_column
 from xlreg.model.conditions import rows_where
-from xlreg.model.derived import Earlier, Year
+from xlreg.model.derived import Earlier
 from xlreg.model.expressions import Input, Variable
 from xlreg.model.options import DesignOptions
 from xlreg.model.parser import Model
@@ -49,7 +49,7 @@ class Sample:
     @cached_property
     def fitted(self) -> Positions | slice:
         """A slice, which copies nothing, if all the rows are."""
-        return self.rows(Role.FITTED) if self.roles.any() else slice(None)
+        return self.rows(Role.FITTED) if np.count_nonzero(self.roles) else slice(None)
 
     def rows(self, role: Role) -> Positions:
         return np.flatnonzero(self.roles == role)
@@ -117,10 +117,9 @@ def find_timeline(
 ) -> Timeline | None:
     if isinstance(options.time, str):
         return timeline_of(table.numbers(options.time), chosen)
-    inputs = [each for model in models for each in model.inputs]
-    dated = {each.columns[0] for each in inputs if isinstance(each, CalendarPart | Year)}
+    dated = {name for model in models for name in model.date_columns}
     column = table.numbers(dated.pop()) if len(dated) == 1 else None
-    if not (options.needs_time or any(each.counts_periods for each in inputs)):
+    if not (options.needs_time or any(model.counts_periods for model in models)):
         # The month of a sale is a predictor like any other, unless each period has one row.
         return timeline_of(column) if column and is_series(column) else None
     responses = [name for model in models for part in model.responses for name in part.columns]

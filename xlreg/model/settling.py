@@ -15,7 +15,7 @@ from xlreg.model.expressions import Constant, Expression, Variable
 from xlreg.model.levels import list_levels
 from xlreg.model.options import DesignOptions
 from xlreg.model.parser import Model, distinct
-from xlreg.model.terms import Factor
+from xlreg.model.terms import Factor, Product
 from xlreg.model.tokens import spell
 
 _NO = re.compile(
@@ -26,9 +26,24 @@ _YES = re.compile(r"y|ja|oui|s[iíì]m?|tak|igen|да|evet|yes|true|wahr|vrai")
 
 
 def settled(model: Model, table: Table, options: DesignOptions) -> Model:
+    products = _with_categories(model, table)
+    responses = tuple([_outcome(part, table, options) for part in model.responses])
+    if (products, responses) == (model.products, model.responses):
+        return model
+    return replace(model, responses=responses, products=tuple(distinct(products)))
+
+
+def _with_categories(model: Model, table: Table) -> tuple[Product, ...]:
+    """A column is one category throughout, if it holds labels or any factor says that it is one."""
+
+    def is_text(name: str) -> bool:
+        return isinstance(table.column(name), Labels)
+
+    if not (model.categories or any(map(is_text, model.bare_columns))):
+        return model.products
     declared: dict[str, Category] = {}
     for factor in itertools.chain(*model.products):
-        if isinstance(factor, Filled) and isinstance(table.column(factor.name), Labels):
+        if isinstance(factor, Filled) and is_text(factor.name):
             factor = Category(factor.name, fill=Constant(factor.value).text)
         if isinstance(factor, Category):
             declared[factor.label] = merged(declared.get(factor.label, factor), factor)
@@ -38,14 +53,10 @@ def settled(model: Model, table: Table, options: DesignOptions) -> Model:
             return declared[factor.label]
         if isinstance(factor, Variable | Filled) and factor.name in declared:
             return declared[factor.name]
-        is_text = isinstance(factor, Variable) and isinstance(table.column(factor.name), Labels)
-        return Category(factor.label) if is_text else factor
+        holds_labels = isinstance(factor, Variable) and is_text(factor.name)
+        return Category(factor.label) if holds_labels else factor
 
-    products = tuple([tuple(map(typed, product)) for product in model.products])
-    responses = tuple([_outcome(part, table, options) for part in model.responses])
-    if (products, responses) == (model.products, model.responses):
-        return model
-    return replace(model, responses=responses, products=tuple(distinct(products)))
+    return tuple(tuple(map(typed, product)) for product in model.products)
 
 
 def _outcome(response: Expression, table: Table, options: DesignOptions) -> Expression:
