@@ -41,6 +41,7 @@ class Exclusion(NamedTuple):
 class Sample:
     table: Table
     options: DesignOptions
+    inputs: tuple[Input | Category, ...]  # all that the models and their options read from a row
     source: Source
     timeline: Timeline | None
     exclusions: tuple[Exclusion, ...]
@@ -50,6 +51,14 @@ class Sample:
     def fitted(self) -> Positions | slice:
         """A slice, which copies nothing, if all the rows are."""
         return self.rows(Role.FITTED) if np.count_nonzero(self.roles) else slice(None)
+
+    @cached_property
+    def chosen(self) -> NDArray[np.bool_]:
+        """For each row of the table, whether it meets the condition `where`."""
+        chosen = np.ones(self.table.n_rows, bool)
+        for exclusion in self.exclusions:
+            chosen[exclusion.rows] &= exclusion.cause != "where"
+        return chosen
 
     def rows(self, role: Role) -> Positions:
         return np.flatnonzero(self.roles == role)
@@ -97,7 +106,7 @@ def draw_sample(models: Sequence[Model], table: Table, options: DesignOptions) -
         roles[exclusion.rows] = Role.LEFT_OUT
     if timeline:
         roles[_still_to_come(models[0], source, chosen)] = Role.FORECAST
-    sample = Sample(table, options, source, timeline, tuple(exclusions), roles)
+    sample = Sample(table, options, tuple(inputs), source, timeline, tuple(exclusions), roles)
     return sample.holding_out(_held_out(sample)) if options.holdout else sample
 
 
