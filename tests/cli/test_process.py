@@ -67,7 +67,7 @@ def test_a_small_file_needs_no_heavy_library(run, folder):
     ended = run(FIT, "atexit.register(lambda: print(*sys.modules))")
     loaded = set(ended.stdout.splitlines()[-1].split())
     assert {"numpy", "openpyxl"} <= loaded
-    assert not loaded & {"pandas", "polars", "scipy", "xlwings"}
+    assert not loaded & {"numpy.random", "pandas", "PIL.Image", "polars", "scipy", "xlwings"}
     assert (folder / "out.xlsx").exists()
 
 

@@ -20,6 +20,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     try:
         _shun_polars_if_memory_is_capped()
+        _shun("PIL")  # openpyxl loads it where it is installed, for pictures that we never add.
         from xlreg.cli import commands, terminal
 
         # From here on, unwind: that removes a file half written and gives back the cursor.
@@ -51,4 +52,9 @@ def _shun_polars_if_memory_is_capped() -> None:
         import resource
 
         if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
-            sys.modules["polars"] = None  # type: ignore[assignment]
+            _shun("polars")
+
+
+def _shun(library: str) -> None:
+    """From here on, it seems not to be installed."""
+    sys.modules[library] = None  # type: ignore[assignment]

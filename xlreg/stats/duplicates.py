@@ -1,5 +1,6 @@
 """Counting the rows that repeat an earlier one."""
 
+import random
 from functools import lru_cache
 
 import numpy as np
@@ -28,4 +29,5 @@ def _row_keys(x: Floats, y: Floats, block: int = 4096) -> NDArray[np.uint64]:
 
 @lru_cache(maxsize=16)
 def _odd_numbers(count: int) -> NDArray[np.uint64]:
-    return np.random.default_rng(0).integers(2**64, size=count, dtype=np.uint64) | np.uint64(1)
+    # Not from numpy.random, which a command would load for this alone.
+    return np.frombuffer(random.Random(0).randbytes(8 * count), np.uint64) | np.uint64(1)
