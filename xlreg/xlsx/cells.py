@@ -28,7 +28,7 @@ except ImportError:  # It has no build for the browser.
 Content: TypeAlias = tuple[str, str]
 
 # Few enough that a band's text stays in the processor's cache.
-_BAND_CELLS = 30_000
+_BAND_CELLS = 20_000
 _ERRORS = [(' t="e"', f"<v>{error}</v>") for error in ERROR_TEXTS]
 
 

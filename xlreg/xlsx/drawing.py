@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -97,8 +98,8 @@ def _title(title: str | Ref | None, font: RichText, read: Reader) -> Title | Non
         return Title(Text(strRef=source), overlay=False, txPr=font)
     if not title or not _label(title):
         return None
-    font.p[0].r = [RegularTextRun(t=_label(title))]
-    return Title(Text(rich=font), overlay=False)
+    paragraph = Paragraph(pPr=font.p[0].pPr, r=[RegularTextRun(t=_label(title))])
+    return Title(Text(rich=RichText(font.bodyPr, p=[paragraph])), overlay=False)
 
 
 def _label(text: str) -> str:
@@ -106,6 +107,7 @@ def _label(text: str) -> str:
     return printable(text)[:_MAX_TITLE_LENGTH].strip()
 
 
+@cache
 def _font(size: int, bold: bool = False, angle: int = 0) -> RichText:
     letters = CharacterProperties(sz=size * 100, b=bold, solidFill=_TEXT)
     paragraph = Paragraph(pPr=ParagraphProperties(defRPr=letters))
@@ -114,6 +116,7 @@ def _font(size: int, bold: bool = False, angle: int = 0) -> RichText:
     return RichText(bodyPr=body, p=[paragraph])
 
 
+@cache
 def _line(color: str, points: float = 0.75, dashed: bool = False) -> LineProperties:
     width = round(points * _EMU_PER_POINT)
     return LineProperties(w=width, solidFill=color, prstDash="dash" if dashed else "solid")

@@ -1,6 +1,7 @@
 """The parts of the file: openpyxl's, with our cells streamed into each sheet."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from io import BytesIO
 from typing import IO, Any, NamedTuple, cast
 
@@ -80,6 +81,14 @@ class _Parts(dict[str, Part]):
             data = data.replace(b"</", f"{self.relationships}</".encode())
         self[name] = Part([data if data.startswith(b"<?xml") else _DECLARATION + data])
 
+    def put_off(self, path: str, make: Callable[[], bytes]) -> None:
+        """A part that is made in its turn, once the sheets' cells are written."""
+
+        def pieces() -> Iterator[bytes]:
+            yield _DECLARATION + make()
+
+        self[path[1:]] = Part(pieces())
+
     def namelist(self) -> list[str]:
         return list(self)
 
@@ -145,19 +154,17 @@ class _Writer(ExcelWriter):
     def _write_charts(self) -> None:
         """openpyxl calls this after the last sheet, which is the time for our own parts too."""
         for chart in vars(self)["_charts"]:
-            self.parts.writestr(chart.path[1:], chart_xml(chart, self.read))
+            self.parts.put_off(chart.path, partial(chart_xml, chart, self.read))
             self.manifest.append(chart)
         self._add(_STRINGS, self.cells.shared_strings)
         if any(block.entry is Entry.SPILL for block in self.blocks):
             self._add(_METADATA, lambda: _SPILL_METADATA)
 
     def _add(self, part: _OwnPart, content: Callable[[], str]) -> None:
-        def pieces() -> Iterator[bytes]:
-            """Put off until the sheets are written, for only then is their text known."""
-            yield _DECLARATION
-            yield f'<{part.root} xmlns="{SHEET_MAIN_NS}">{content()}</{part.root}>'.encode()
+        def xml() -> bytes:
+            return f'<{part.root} xmlns="{SHEET_MAIN_NS}">{content()}</{part.root}>'.encode()
 
-        self.parts[part.path[1:]] = Part(pieces())
+        self.parts.put_off(part.path, xml)
         self.parts.relationships += part.relationship
         self.manifest.append(part)
 
