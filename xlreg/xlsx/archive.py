@@ -18,8 +18,9 @@ except ImportError:  # It has no build for the browser.
 _ZIP64_FROM = 2**30
 # A thread waits for Python's lock several times in each chunk, and for longer than it works.
 # So chunks are large, and two threads take turns.
-_CHUNK_BYTES = 2**21
+_CHUNK_BYTES = 2**22
 _THREADS = 2
+_CHUNKS_AHEAD = 4
 _LAST_BLOCK = b"\x03\x00"  # An empty block that ends a deflated stream.
 
 
@@ -82,7 +83,7 @@ def _map_ahead(
         except RuntimeError:  # A browser has no threads, and a process short of memory gets none.
             threads.shutdown(wait=False)
             results.append(partial(work, chunk))
-        if len(results) > 2 * _THREADS:
+        if len(results) > _CHUNKS_AHEAD:
             yield results.popleft()()
     yield from (result() for result in results)
 
