@@ -313,3 +313,13 @@ def test_dash_in_place_of_cents_is_no_minus(cells):
 def test_unknown_unit_is_taken_off_numbers_that_repeat(unit):
     numbers = [74, 88, 74, 103, 88, 74]
     assert column(*(f"{number} {unit}" for number in numbers)).values.tolist() == numbers
+
+
+@pytest.mark.parametrize("cells", [(" $-   ", " $1,200.50 "), (" -   € ", "1.200,50 €")])
+def test_dash_beside_a_currency_is_the_zero_of_the_accounting_format(cells):
+    assert column(*cells).values.tolist() == [0, 1200.5]
+
+
+@pytest.mark.parametrize("cells", [("9.58s", "9.58s", "9.69s", "9.69s"), ("45s", "38s", "61s")])
+def test_seconds_that_are_measured_are_numbers(cells):
+    assert column(*cells).values.tolist() == [float(cell[:-1]) for cell in cells]

@@ -246,3 +246,87 @@ def test_a_level_called_all_is_kept_where_it_sums_up_nothing(tmp_path):
     sales = iter(np.random.default_rng(0).integers(1_000, 9_000, 60).tolist())
     rows = [[who, next(sales), ads] for who in ("All", "Some", "Few") for ads in range(1, 21)]
     assert as_table(save_csv(tmp_path, [["Shown to", *USED], *rows]), USED).n_rows == 60
+
+
+def regions():
+    """Eighteen rows whose regions are mixed."""
+    random = np.random.default_rng(5)
+    names = random.choice(["East", "North", "West"], 18).tolist()
+    return [[n, int(random.integers(20, 99)), round(random.uniform(100, 900), 2)] for n in names]
+
+
+def summary(name, way, rows):
+    return [name, *(round(float(way([row[j] for row in rows])), 2) for j in (1, 2))]
+
+
+def kept(rows):
+    return values(as_table([["Region", "x", "y"], *rows]), "y")
+
+
+CASES = regions()
+AMOUNTS = [row[2] for row in CASES]
+
+
+@pytest.mark.parametrize("way", [sum, np.mean])
+@pytest.mark.parametrize("label", ["{}", "{} total", "Average for {}"])
+@pytest.mark.parametrize("grand", [[], [summary("Total", sum, CASES)]])
+def test_rows_for_groups_may_stand_apart_from_their_parts(way, label, grand):
+    groups = [
+        summary(label.format(name), way, [row for row in CASES if row[0] == name])
+        for name in ("East", "North", "West")
+    ]
+    assert kept([*CASES, *groups, *grand]) == AMOUNTS
+
+
+@pytest.mark.parametrize("block", [slice(7), slice(7, 14), slice(7, None)])
+def test_one_sum_amid_the_rows_needs_no_label(block):
+    assert kept([*CASES[:7], summary("EU", sum, CASES[block]), *CASES[7:]]) == AMOUNTS
+
+
+def test_quarters_are_found_between_stray_months():
+    quarters = [[*CASES[i : i + 3], summary("Q", sum, CASES[i : i + 3])] for i in (1, 4, 7, 10)]
+    assert kept([CASES[0], *(row for rows in quarters for row in rows), *CASES[13:]]) == AMOUNTS
+
+
+def test_sums_to_date_are_left_out():
+    thirds = ([*CASES[i - 6 : i], summary("To date", sum, CASES[:i])] for i in (6, 12, 18))
+    assert kept([row for rows in thirds for row in rows]) == AMOUNTS
+
+
+@pytest.mark.parametrize("on_top", [False, True])
+def test_statistics_may_come_in_any_order_at_either_end(on_top):
+    ways = {"n": len, "Min": min, "Mean": np.mean, "SD": lambda v: np.std(v, ddof=1)}
+    block = [summary(name, way, CASES) for name, way in ways.items()]
+    assert kept([*block, *CASES] if on_top else [*CASES, *block]) == AMOUNTS
+
+
+def test_world_is_left_out_of_every_year():
+    years = np.random.default_rng(9).integers(100, 999, (5, 12, 2))
+    rows = [
+        [f"Land {chr(65 + i)}", *pair] for year in years for i, pair in enumerate(year.tolist())
+    ]
+    rows += [["World", *year.sum(axis=0).tolist()] for year in years]
+    rows.sort()
+    assert kept(rows) == [row[2] for row in rows if row[0] != "World"]
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["=SUMIF($A$2:$A$19,A20,{0}$2:{0}$19)", "=QUARTILE.INC({0}2:{0}19,3)", "=GEOMEAN({0}2:{0}19)"],
+)
+def test_any_function_of_its_own_column_marks_a_summary(tmp_path, formula):
+    rows = [["Region", "x", "y"], *CASES, ["East", *((formula.format(c), 7) for c in "BC")]]
+    assert values(read_table(save_formulas(tmp_path, rows)), "y") == AMOUNTS
+
+
+def test_total_on_top_that_sums_up_nothing_is_noted():
+    table = as_table([["Region", "x", "y"], ["Total", 55.5, 501.2], *CASES])
+    assert (table.n_rows, '"Total", but does not sum up' in table.notes[0]) == (19, True)
+
+
+def test_costs_that_follow_from_a_count_never_lose_a_row():
+    random = np.random.default_rng(1)
+    for _ in range(200):
+        counts = np.exp(random.normal(2, 1, (random.integers(10, 60), 1))).round()
+        costs = (counts * random.uniform(1, 9, 6).round(2)).round(random.integers(2))
+        assert as_table(dict(zip("abcdef", costs.T, strict=True))).n_rows == len(costs)

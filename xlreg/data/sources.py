@@ -11,7 +11,7 @@ import numpy as np
 
 from xlreg.data.finding.layout import find_table
 from xlreg.data.finding.request import Request, Rules
-from xlreg.data.finding.summaries import without_totals
+from xlreg.data.finding.summaries.search import without_totals
 from xlreg.data.formats.delimited import TextFile
 from xlreg.data.formats.grid import Grid, as_areas, grids, side_by_side
 from xlreg.data.formats.text_grid import text_grid

@@ -103,9 +103,11 @@ class Census:
         if "0" in unit and 2 * self.counts[self.spelled_unit(unit)[1]].sum() >= count:  # 1991 W06
             return True
         shapes = {group.shape.strip() for group, _ in suffixed}
-        if is_measure(unit) or distinct > _MOST_NAMES:
-            return shapes == {"0000s"}  # decades
-        if all(shape.count("0") == 1 for shape in shapes):
+        # 20s, 320d and 4K are less often seconds, days and thousands.
+        is_unit = is_measure(unit) and not all(re.fullmatch("0+[sd]|0K", shape) for shape in shapes)
+        if is_unit or distinct > _MOST_NAMES:
+            return False
+        if shapes == {"0000s"} or all(shape.count("0") == 1 for shape in shapes):
             return True
         # A name is joined to its number or has a capital: 320i and 200 Series, but 74 seats.
         is_named = any(" " not in shape for shape in shapes) or (unit.istitle() and len(unit) > 2)

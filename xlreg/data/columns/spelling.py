@@ -48,6 +48,8 @@ _NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
+# Excel's Accounting format shows a zero so, and saves it so in a CSV file.
+_ACCOUNTING_ZERO = re.compile(rf"\s*(?:({_SYMBOL})\s*-|-\s*({_SYMBOL}))\s*")
 # Thousands come in threes, or in India's twos before the last three.
 _DIGITS = {
     mark: re.compile(
@@ -76,7 +78,7 @@ _SUMMARY_WORDS = re.compile(
     "|(?P<mean>averages?|avg|means?|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|średnia"
     "|среднее|平均)"
     "|(?P<whole>all|overall|combined)"
-    r"|(?P<other>m[eé]dia|median|min|max|minimum|maximum|count|variance|sd|std?\.? ?dev|std"
+    r"|(?P<other>m[eé]dia|median|min|max|minimum|maximum|count|^n$|variance|sd|std?\.? ?dev|std"
     r"|standard deviation))\b"
 )
 
@@ -158,6 +160,8 @@ def shape_of(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def spelling(shape: str) -> Spelling | None:
+    if zero := _ACCOUNTING_ZERO.fullmatch(shape):
+        return Spelling((0, 0), "", ".,", False, False, zero[1] or zero[2], False)
     match = _NUMBER.fullmatch(shape) if len(shape) <= _LONGEST_NUMBER else None
     if not match:
         return None
@@ -190,7 +194,7 @@ def content_of_shape(shape: str) -> Content:
         return Content.BOOLEAN
     if _ERROR.fullmatch(key):
         return Content.ERROR
-    if "0" not in shape or date_pattern(shape, periods=True):
+    if date_pattern(shape, periods=True):
         return Content.TEXT
     if date_pattern(shape):
         return Content.DATE

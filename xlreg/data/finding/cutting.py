@@ -11,11 +11,11 @@ from xlreg.data.columns.cells import Cells, content_of, text_of
 from xlreg.data.columns.spelling import Content, fold, unique_name
 from xlreg.data.columns.texts import Ints
 from xlreg.data.columns.typed import Field
-from xlreg.data.finding.formulas import stated_summaries
 from xlreg.data.finding.header import SAMPLE_ROWS, contents_of, first_filled
 from xlreg.data.finding.request import Request, Rules
 from xlreg.data.finding.rows import keep_data
-from xlreg.data.finding.summaries import without_totals
+from xlreg.data.finding.summaries.formulas import stated_summaries
+from xlreg.data.finding.summaries.search import without_totals
 from xlreg.data.finding.tidying import fill_merged
 from xlreg.data.formats.grid import Grid
 from xlreg.data.limits import HEAD_ROWS

@@ -12,7 +12,7 @@ from xlreg.data.columns.typed import UNSTATED, Conventions, Field
 from xlreg.data.finding.header import first_filled, guess_header
 from xlreg.data.finding.request import Rules
 from xlreg.data.finding.rows import keep_data
-from xlreg.data.finding.summaries import without_totals
+from xlreg.data.finding.summaries.search import without_totals
 from xlreg.data.formats.grid import Grid, as_areas, grids, side_by_side
 from xlreg.data.frames import dataframes
 from xlreg.data.frames.arrays import array_columns

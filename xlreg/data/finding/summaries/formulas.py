@@ -10,13 +10,10 @@ from xlreg.data.formats.grid import Extras
 from xlreg.data.places import letter
 from xlreg.data.table import Table
 
-_AGGREGATE = (
-    r"\b(?:SUM|AVERAGE|SUBTOTAL|AGGREGATE|MEDIAN|MIN|MAX|COUNTA?|STDEV|VAR)[.PS]*\((?:\d+[,;])*"
-)
 # A reference after ! or a dot is to another sheet.
-_RANGE = re.compile(_AGGREGATE + r"([A-Z]{1,3})(\d+):\1(\d+)")
+_RANGE = re.compile(r"(?<![\w!.:])([A-Z]{1,3})(\d+):\1(\d+)")
 _CELL = re.compile(r"(?<![\w!.:])([A-Z]{1,3})(\d+)(?![\d:(])")
-_TABLE_COLUMN = re.compile(_AGGREGATE + r"\w*\[([^\[\]]+)\]")  # SUBTOTAL(109,Cars[Price])
+_TABLE_COLUMN = re.compile(r"[(,;]\w*\[([^\[\]]+)\]")  # SUBTOTAL(109,Cars[Price])
 
 
 def stated_summaries(table: Table, extras: Extras) -> list[int]:
