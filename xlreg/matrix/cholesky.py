@@ -53,21 +53,23 @@ def sweep(gram: Floats, p: int, negligible: Callable[[Floats, float], bool] | No
 def inverse_factor(gram: Floats) -> Floats | None:
     """The inverse of the upper Cholesky factor, by LAPACK, or None if there is no such factor."""
     try:
-        return _inverse_triangle(np.asarray(np.linalg.cholesky(gram).T, dtype=np.float64))
+        factor = np.asarray(np.linalg.cholesky(gram, upper=True), dtype=np.float64)
+        _invert_triangle(factor)
     except np.linalg.LinAlgError:
         return None
+    return factor
 
 
-def _inverse_triangle(upper: Floats) -> Floats:
-    """By halves, because numpy inverts a triangle as slowly as a full matrix."""
+def _invert_triangle(upper: Floats) -> None:
+    """In place. By halves, because numpy inverts a triangle as slowly as a full matrix."""
     if len(upper) <= 48:
-        return np.asarray(np.linalg.inv(upper), dtype=np.float64)
+        upper[...] = np.linalg.inv(upper)
+        return
     half = len(upper) // 2
-    inverse = np.zeros(upper.shape)
-    first = inverse[:half, :half] = _inverse_triangle(upper[:half, :half])
-    last = inverse[half:, half:] = _inverse_triangle(upper[half:, half:])
-    inverse[:half, half:] = -(first @ upper[:half, half:]) @ last
-    return inverse
+    first, corner, last = upper[:half, :half], upper[:half, half:], upper[half:, half:]
+    _invert_triangle(first)
+    _invert_triangle(last)
+    np.matmul(-(first @ corner), last, out=corner)
 
 
 def amplification(root: Floats, sizes: Floats) -> float:

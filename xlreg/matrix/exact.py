@@ -20,7 +20,7 @@ Flags = NDArray[np.bool_]
 BITS_PER_SLICE = 23
 # Two slices of this many bits multiply to 50, which leaves room to add up several such products.
 _SLICE_WIDTH = 25
-_PANEL_WIDTH = 52
+_LEAST_PANEL_WIDTH = 52
 
 
 @dataclass(slots=True)
@@ -106,26 +106,37 @@ def _finer(places: int) -> float:
     return 2.0 ** (math.ceil(math.log2(max(places, 4)) / 2) - 1 - _SLICE_WIDTH)
 
 
+def _rounder(factor: Floats, left: bool) -> Floats:
+    """For each row or column, the number that rounds it to the first slice's grid when added."""
+    squares = np.einsum("ij,ij->i" if left else "ij,ij->j", factor, factor)
+    # By Cauchy and Schwarz a sum of products is no greater than the product of the two lengths, so
+    # a grid set by each length keeps every partial sum exact.
+    rounder: Floats = np.ldexp(1.5, np.frexp(np.sqrt(squares))[1] + (52 - _SLICE_WIDTH))
+    return rounder[:, None] if left else rounder
+
+
+def _rounded(factor: Floats, rounder: Floats, out: Floats | None = None) -> Floats:
+    part = np.add(factor, rounder, out=out)
+    part -= rounder
+    return part
+
+
+def first_slice(factor: Floats, *, left: bool, out: Floats) -> Floats:
+    return _rounded(factor, _rounder(factor, left), out)
+
+
 class Sliced:
     """A factor cut into slices along the dimension that a product sums over."""
 
     def __init__(self, factor: Pair, depth: int, *, left: bool) -> None:
-        rest = factor.high
-        squares = np.einsum("ij,ij->i" if left else "ij,ij->j", rest, rest)
-        # By Cauchy and Schwarz a sum of products is no greater than the product of the two
-        # lengths, so a grid set by each length keeps every partial sum exact.
-        exponent = np.frexp(np.sqrt(squares))[1]
-        rounder = np.ldexp(1.5, exponent + (52 - _SLICE_WIDTH))
-        if left:
-            rounder = rounder[:, None]
+        rest, rounder = factor.high, _rounder(factor.high, left)
         finer = _finer(rest.shape[1 if left else 0])
         self.whole = factor.high
-        self.panels = [] if left else _panels(factor.high)
+        self.panels = [] if left else panels_of(factor.high)
         self.slices: list[Floats] = []
         self.rests: list[Floats] = []
         for level in range(1, depth + 1):
-            part = rest + rounder
-            part -= rounder
+            part = _rounded(rest, rounder)
             rest = rest - part
             rounder = rounder * finer
             self.slices.append(part)
@@ -168,11 +179,12 @@ def panel_product(a: Floats, b: Floats, panels: list[tuple[slice, slice]]) -> Fl
     return product
 
 
-def _panels(matrix: Floats) -> list[tuple[slice, slice]]:
+def panels_of(matrix: Floats) -> list[tuple[slice, slice]]:
     """Bands of columns, each down to its last row that is not 0: a triangle is half the work."""
-    if matrix.shape[1] < 2 * _PANEL_WIDTH or matrix[-1, :_PANEL_WIDTH].any():
+    width = max(_LEAST_PANEL_WIDTH, min(math.ceil(matrix.shape[1] / 4), 128))
+    if matrix.shape[1] < 2 * width or matrix[-1, :width].any():
         return [np.s_[:, :]]
-    bands = (slice(j, j + _PANEL_WIDTH) for j in range(0, matrix.shape[1], _PANEL_WIDTH))
+    bands = (slice(j, j + width) for j in range(0, matrix.shape[1], width))
     return [(slice(np.flatnonzero(matrix[:, b].any(axis=1)).max(initial=0) + 1), b) for b in bands]
 
 

@@ -38,13 +38,16 @@ def solve(a: ArrayLike, b: ArrayLike) -> Floats:
             f"The {shape(matrix)} matrix has fewer rows than columns, so the system is singular "
             "and has no single answer. Add equations, or use the pseudo-inverse."
         )
-    solution = _solve(matrix, columns(right))
+    sides = columns(right)
+    solution = _short_solve(matrix, sides) if len(matrix) == matrix.shape[1] else None
+    solution = _long_solve(matrix, sides) if solution is None else solution
     return solution[:, 0] if right.ndim == 1 else solution
 
 
 def inverse(a: ArrayLike) -> Floats:
     matrix = as_square(a, "an inverse")
-    return _solve(matrix, np.eye(len(matrix)))
+    inverted = _short_solve(matrix)
+    return _long_solve(matrix, np.eye(len(matrix))) if inverted is None else inverted
 
 
 def pinv(a: ArrayLike) -> Floats:
@@ -99,12 +102,8 @@ def det(a: ArrayLike) -> float:
     return float(round(result)) if (matrix == np.rint(matrix)).all() else result
 
 
-def _solve(matrix: Floats, right: Floats) -> Floats:
-    solution = _short_solve(matrix, right) if len(matrix) == matrix.shape[1] else None
-    return _long_solve(matrix, right) if solution is None else solution
-
-
-def _short_solve(square: Floats, right: Floats) -> Floats | None:
+def _short_solve(square: Floats, right: Floats | None = None) -> Floats | None:
+    """Without `right`, the inverse."""
     for route in (rational_solution, refined_solution):
         if (solution := route(square, right)) is not None:
             return finite(solution)
@@ -124,7 +123,7 @@ def _long_solve(matrix: Floats, right: Floats) -> Floats:
 def _short_inverse(matrix: Floats) -> Floats | None:
     """The pseudo-inverse of a square or tall matrix, if its columns are clearly independent."""
     if len(matrix) == matrix.shape[1]:
-        return _short_solve(matrix, np.eye(len(matrix)))
+        return _short_solve(matrix)
     factors = orthogonalized(matrix)
     return None if factors is None else factors.left_inverse()
 
@@ -139,7 +138,7 @@ def _long_inverse(matrix: Floats, solution: Solution) -> Floats:
 def _rounded_determinant(matrix: Floats) -> Fraction:
     """As a fraction, because the factors may be out of a double's range though it is not."""
     row_scale = reciprocal_power_of_two(lengths(matrix.T))[:, None]
-    factors = orthogonalized(matrix * row_scale)
+    factors = orthogonalized(matrix, row_scale)
     if factors is None:
         solution, row_scale = _fit(matrix)
         if solution.determined_by:

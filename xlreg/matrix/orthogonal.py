@@ -7,10 +7,10 @@ import numpy as np
 from xlreg.matrix.cholesky import inverse_factor
 from xlreg.matrix.exact import (
     Floats,
-    Pair,
-    Sliced,
     are_moderate,
+    first_slice,
     panel_product,
+    panels_of,
     reciprocal_power_of_two,
 )
 from xlreg.matrix.operands import finite
@@ -32,20 +32,27 @@ class Orthogonalized(NamedTuple):
 
 
 @np.errstate(all="ignore")  # an overflow fails the check
-def orthogonalized(matrix: Floats) -> Orthogonalized | None:
-    """None if the columns are too nearly dependent for a single step."""
-    scale = reciprocal_power_of_two(lengths(matrix))
+def orthogonalized(matrix: Floats, row_scale: Floats | float = 1.0) -> Orthogonalized | None:
+    """Of matrix × row_scale. None if the columns are too nearly dependent for a single step.
+
+    The work is done in place, because fresh memory takes as long to get as to compute in.
+    """
+    columns = matrix * row_scale
+    scale = reciprocal_power_of_two(lengths(columns))
     if not are_moderate(scale):
         return None
-    scaled = matrix * scale
-    triangle = inverse_factor(scaled.T @ scaled)
+    columns *= scale
+    triangle = inverse_factor(columns.T @ columns)
     if triangle is None or not len(scale) ** 0.5 * np.linalg.norm(triangle) <= MAX_CONDITION:
         return None
     # Any triangle near this one will do, and with a single slice the product takes two steps.
-    right = Sliced(Pair(triangle), 1, left=False)
-    triangle = right.slices[0]
-    for rows in bands(*scaled.shape):
-        left = Sliced(Pair(scaled[rows]), 1, left=True)
-        exact, rest = (panel_product(a, triangle, right.panels) for a in left.slices + left.rests)
-        np.add(exact, rest, out=scaled[rows])
-    return Orthogonalized(triangle * scale[:, None], scaled)
+    first_slice(triangle, left=False, out=triangle)
+    panels = panels_of(triangle)
+    for rows in bands(*columns.shape):
+        band = columns[rows]
+        parts = np.empty((2, *band.shape))
+        np.subtract(band, first_slice(band, left=True, out=parts[0]), out=parts[1])
+        products = panel_product(np.reshape(parts, (-1, len(scale))), triangle, panels)
+        np.add(products[: len(band)], products[len(band) :], out=band)
+    triangle *= scale[:, None]
+    return Orthogonalized(triangle, columns)

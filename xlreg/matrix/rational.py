@@ -31,10 +31,14 @@ def rational_determinant(matrix: Floats) -> tuple[Fraction | None, bool]:
     return Fraction(determinant, denominator ** len(rows)), _is_clearly_regular(rows, determinant)
 
 
-def rational_solution(matrix: Floats, right: Floats) -> Floats | None:
-    """The correctly rounded solution, or None if it would take long or may be called singular."""
-    if matrix.size * (len(matrix) + right.shape[1]) > MAX_STEPS:
+def rational_solution(matrix: Floats, right: Floats | None) -> Floats | None:
+    """The correctly rounded solution, or without `right` the inverse.
+
+    None if it would take long, or the matrix may be called singular.
+    """
+    if matrix.size * (len(matrix) + (matrix if right is None else right).shape[1]) > MAX_STEPS:
         return None
+    right = np.eye(len(matrix)) if right is None else right
     (rows, denominator), (targets, target_denominator) = map(_whole_numbers, (matrix, right))
     determinant, triangle = _eliminate([a + b for a, b in zip(rows, targets, strict=True)])
     if not _is_clearly_regular(rows, determinant):

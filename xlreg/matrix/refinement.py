@@ -50,24 +50,35 @@ class Inverted(NamedTuple):
 
 
 @np.errstate(all="ignore")  # an overflow fails the checks
-def refined_solution(matrix: Floats, right: Floats) -> Floats | None:
-    """The solution, or None if the matrix may be called singular or an entry does not settle."""
+def refined_solution(matrix: Floats, right: Floats | None) -> Floats | None:
+    """The solution, or without `right` the inverse.
+
+    None if the matrix may be called singular, or an entry does not settle.
+    """
     row_scale = reciprocal_power_of_two(lengths(matrix.T))[:, None]
     scaled = matrix * row_scale
     column_scale = reciprocal_power_of_two(lengths(scaled))
-    if not are_moderate(row_scale, column_scale, reciprocal_power_of_two(lengths(right))):
+    if not are_moderate(row_scale, column_scale):
+        return None
+    if right is not None and not are_moderate(reciprocal_power_of_two(lengths(right))):
         return None
     scaled *= column_scale
     system = _inverted(scaled)
     if system is None:
         return None
-    right = right * row_scale
-    x, again = _corrected_once(system, right)
+    if right is None:
+        # An inverse is corrected where it lies, since fresh memory is slow to get.
+        targets, x, units = np.eye(len(matrix), dtype=bool), system.inverse, row_scale.T
+    else:
+        targets = right * row_scale
+        x, units = system.inverse @ targets, np.ones(1)
+    again = _correct_once(system, targets, x)
     if again.any():
-        settled = _settled(system, right[:, again], Pair(x[:, again]))
+        settled = _settled(system, targets[:, again] * 1.0, Pair(x[:, again]))
         if settled is None:
             return None
         x[:, again] = settled
+    x *= units
     x *= column_scale[:, None]
     x += 0.0  # turns −0 into 0
     return x
@@ -89,19 +100,17 @@ def _inverted(matrix: Floats) -> Inverted | None:
     return Inverted(matrix, inverse, rows.max(), spread, error)
 
 
-def _corrected_once(system: Inverted, right: Floats) -> tuple[Floats, Flags]:
-    """The solution, and which of its columns need more."""
-    # A diagonal right-hand side, as an inverse has, needs no matrix product.
-    is_diagonal = np.array_equal(right != 0, np.eye(len(right), dtype=bool))
-    solution = system.inverse * right.diagonal() if is_diagonal else system.inverse @ right
+def _correct_once(system: Inverted, right: Floats | Flags, solution: Floats) -> Flags:
+    """Corrects the solution in place, and says which of its columns need more."""
     left, again = Sliced(Pair(system.matrix), 1, left=True), []
     for band in bands(*right.T.shape):
         x = solution[:, band]
         exact, rest = left.terms(Sliced(Pair(x), 1, left=False))
-        residuals = (right[:, band] - exact) - rest
+        residuals = np.subtract(right[:, band], exact, out=exact)
+        residuals -= rest
         x += system.inverse @ residuals
         again.append(system.doubtful(x, 1, residuals).any(axis=0))
-    return solution, np.concatenate(again)
+    return np.concatenate(again)
 
 
 def _settled(system: Inverted, right: Floats, x: Pair) -> Floats | None:
@@ -109,8 +118,10 @@ def _settled(system: Inverted, right: Floats, x: Pair) -> Floats | None:
     matrix, inverse = system.matrix, system.inverse
     solution, unsettled = np.empty_like(right), np.arange(right.shape[1])
     for depth in LATER_DEPTHS:
-        product = Sliced(Pair(matrix), depth, left=True).times(Sliced(x, depth, left=False))
-        residuals = (right - product.high) - product.parts()[1]
+        residuals, sliced = np.empty_like(right), Sliced(x, depth, left=False)
+        for rows in bands(*matrix.shape):
+            high, low = Sliced(Pair(matrix[rows]), depth, left=True).times(sliced).parts()
+            residuals[rows] = (right[rows] - high) - low
         correction = inverse @ residuals
         x += Pair(correction)
         size, doubtful = np.abs(x.high), system.doubtful(x.high, depth, residuals)
