@@ -118,6 +118,7 @@ def test_dropped_column_comes_back_when_an_edit_frees_it(write, recalculate):
     path = write(xlreg.regress("y ~ x + twice", table))
     results = recalculate(path)
     assert results["dropped"] == [["twice follows from x, so it is dropped."]]
+    assert "twice follows from x, so it is dropped." in results.text("Summary")
     assert "includes the effect of twice" in results.text("Summary")
     results = recalculate(path, {cell(path, "twice", 1): 2.5})
     fit = xlreg.regress("y ~ x + twice", T | {"twice": [0, 2.5, 4, 6]})

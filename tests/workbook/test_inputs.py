@@ -8,6 +8,7 @@ import statsmodels.api as sm
 
 import xlreg
 from tests.engines import stored
+from tests.samples import listings
 from tests.workbook.checks import assert_matches, cell, column, status
 
 RANDOM = np.random.default_rng(3)
@@ -105,3 +106,11 @@ def test_clustered_errors_and_their_tests_are_statsmodels(write, recalculate):
     assert results.number("test_df") == 6
     assert column(results, "std_errors") == pytest.approx(expected.bse, rel=1e-9)
     assert column(results, "p_values") == pytest.approx(expected.pvalues, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    "rival", ["km + power", "pool(make, 5)", 'fill(make, "None") + fill(km, 0)', "lag(power, 3)"]
+)
+def test_model_out_of_a_comparison_keeps_the_rows_that_it_was_fitted_to(rival, write, recalculate):
+    fit = xlreg.compare(["price ~ age + power", f"price ~ {rival}"], listings(40, gaps=9)).fits[0]
+    assert_matches(recalculate(write(fit)), fit)

@@ -9,7 +9,8 @@ from xlreg.workbook.layout.document import Document
 from xlreg.workbook.layout.page import Page, Plot
 from xlreg.workbook.layout.text import when
 from xlreg.workbook.plan import Plan
-from xlreg.workbook.sheets.forecast import FITTED_COLOR
+from xlreg.workbook.sheets.compare import write_compare
+from xlreg.workbook.sheets.forecast import FITTED_COLOR, write_forecast
 from xlreg.workbook.sheets.over_time import time_chart, write_times
 from xlreg.workbook.sheets.summary import write_contents
 from xlreg.workbook.stages.data import LONGEST_MESSAGE
@@ -66,7 +67,7 @@ def build() -> Book:
         page.heading(heading)
         page.note(prose)
         _show_model(page, worked, place)
-    _test_and_forecast(page)
+    _test_and_forecast(page, worked)
     write_contents(page, document.contents())
     page.gap()
     page.note(CREDIT, theme.ASIDE)
@@ -74,26 +75,25 @@ def build() -> Book:
 
 
 def _show_model(page: Page, worked: Worked, place: int) -> None:
-    plan, periods, document = worked.inputs.plan, worked.inputs.rows.periods, page.document
+    plan, forecasts = worked.inputs.plan, worked.responses[0].forecasts
     assert plan.comparison
-    assert periods
+    assert forecasts
+    compared, held_out = worked.cells_of(write_compare)
     model = worked.models[plan.comparison.fits[place]]
     page.note(MODELS[place], theme.CODE)
-    page.fact("R²", document["compared_r2"][place, 0], None, theme.FIXED, "On the fitted years.")
-    miss, remark = document["compared_holdout_rmse"][place, 0], "RMSE, in thousands of passengers."
+    page.fact("R²", compared["r2"][place, 0], None, theme.FIXED, "On the fitted years.")
+    miss, remark = compared["holdout_rmse"][place, 0], "RMSE, in thousands of passengers."
     page.fact("Miss on the last two years", miss, f"story_miss_{place + 1}", theme.RESULT, remark)
     page.gap()
 
-    points, times = write_times(worked.chart_data, model, periods)
-    actual = points.formula("Actual", f"IFERROR(1*{document['row_actual']},NA())")
+    points, times = write_times(worked.chart_data, model, forecasts.periods)
+    actual = points.formula("Actual", f"IFERROR(1*{forecasts.actual},NA())")
     line = f"IF({model.verdict.all_well}*{model.inputs.rows.used}=1,{model.amounts[1]},NA())"
-    scored, *tested = (
-        document[f"step_{key}{model.at.page.suffix}_held"] for key in ("scored", "time", "typical")
-    )
-    steps = worked.chart_data.table(scored.rows)
+    tested, guess = held_out[place]
+    steps = worked.chart_data.table(tested.scored.rows)
     x, y = (
-        steps.formula(f"Tested: {axis}", f"IF({scored}=1,{c},NA())")
-        for axis, c in zip("xy", tested, strict=True)
+        steps.formula(f"Tested: {axis}", f"IF({tested.scored}=1,{c},NA())")
+        for axis, c in (("x", tested.times), ("y", guess.predicted))
     )
     series = [
         Series("Actual", times, actual, size=3),
@@ -104,17 +104,17 @@ def _show_model(page: Page, worked: Worked, place: int) -> None:
     page.plots([Plot(chart, "The forecast uses nothing from the last two years.")], across=1)
 
 
-def _test_and_forecast(page: Page) -> None:
-    document = page.document
+def _test_and_forecast(page: Page, worked: Worked) -> None:
+    ((results, errors),) = worked.cells_of(write_forecast)
     page.heading("5. Is it better than a guess?")
     page.note(
         "Model 3 also wins on the Compare sheet, which judges from the first ten years alone, so "
         "the other sheets work it in full. It should beat a repeat of the last month or year."
     )
-    misses = document["holdout_rmse"]
+    misses = errors["rmse"]
     for place, label in enumerate(("Model 3", "Same as last month", "Same as last year")):
         page.fact(label, misses[place, 0], None, theme.RESULT, "RMSE on the last two years.")
-    coverage, style = document["holdout_coverage"][0, 0], theme.BY_KIND["percent"]
+    coverage, style = errors["coverage"][0, 0], theme.BY_KIND["percent"]
     page.fact("Inside its 95% range", coverage, None, style, "Of those months.")
 
     page.heading("6. Next year")
@@ -123,7 +123,7 @@ def _test_and_forecast(page: Page) -> None:
         "type 0 for the rows held out, at the top of Data, so that the fit uses all twelve years. "
         "Then type a figure for January 1961 into its green row: the forecast moves on a month."
     )
-    coming = document["forecast_typical"]
+    coming = results["typical"]
     total = when(f"COUNT({coming})={coming.rows}", f"SUM({coming})")
     page.fact("The next twelve months", total, "story_next_year", theme.COUNT, "Thousands.")
     page.note(

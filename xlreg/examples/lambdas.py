@@ -165,7 +165,7 @@ def _coefficients(document: Document, fit: Fit) -> Page:
 def _predict(document: Document, fit: Fit) -> Page:
     page = _function_page(document, "XL.PREDICT")
     page.heading("Three more flats, named new_flats")
-    document.name("new_flats", _inputs(page, 1, HEADERS[1:], NEW_FLATS))
+    document.book.name("new_flats", _inputs(page, 1, HEADERS[1:], NEW_FLATS))
     page.gap(len(NEW_FLATS) + 1)
     grid = report.predictions(fit.predict(NEW_FLATS))
     results = _spill(page, "XL.PREDICT(rent, features, new_flats)", [grid.header, *grid.rows])
@@ -179,8 +179,8 @@ def _solve(document: Document) -> Page:
     page = _function_page(document, "XL.SOLVE")
     page.heading("The line nearest to (0, 1), (1, 3), (2, 4) and (3, 4)")
     a, b = [[1, 0], [1, 1], [1, 2], [1, 3]], [[1], [3], [4], [4]]
-    document.name("matrix_a", _inputs(page, 1, ["a: ones", "a: x"], a)[1:, :])
-    document.name("vector_b", _inputs(page, 4, ["b: y"], b)[1:, :])
+    document.book.name("matrix_a", _inputs(page, 1, ["a: ones", "a: x"], a)[1:, :])
+    document.book.name("vector_b", _inputs(page, 4, ["b: y"], b)[1:, :])
     page.gap(len(a) + 1)
     _spill(page, "XL.SOLVE(matrix_a, vector_b)", solve(a, b).tolist())
     return page

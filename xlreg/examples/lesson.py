@@ -1,7 +1,7 @@
 """What the lessons share: equations as live text, zeros that read as 0, and simple drawings.
 
-A lesson calls a cell by its defined name, as a reader's own formula would, where no reference is
-at hand: the cell is on a sheet that `work` writes, or has yet to be placed. Two lessons make
+A lesson's formulas spell defined names, as a reader's own would, where they are on show or the cell
+has yet to be placed. Two lessons make
 their Data sheet from their own inputs, so their pages are laid out before any worked sheet.
 """
 

@@ -10,7 +10,7 @@ from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.document import Document
 from xlreg.workbook.layout.page import Page, Plot
 from xlreg.workbook.plan import Plan, plan_for
-from xlreg.workbook.sheets.sums import SUMS
+from xlreg.workbook.sheets.sums import SUMS, write_sums
 from xlreg.workbook.stages.points import guide
 from xlreg.workbook.worked import Worked
 from xlreg.xlsx import Book, Ref, Scatter, Series
@@ -56,7 +56,7 @@ def build() -> Book:
     )
     page.note(CREDIT, theme.ASIDE)
     lesson.show_problem(page)
-    best = entries(document["cramer"])
+    best = entries(worked.cells_of(write_sums))
     _write_why_squares(page, plan, _write_guess(page, worked, best), best)
     _write_columns(page, plan)
     _write_normal_equations(page)

@@ -10,6 +10,7 @@ from xlreg.workbook.layout.document import Document
 from xlreg.workbook.layout.page import Page, Plot
 from xlreg.workbook.layout.text import when
 from xlreg.workbook.plan import Plan
+from xlreg.workbook.sheets.predict import write_predict
 from xlreg.workbook.sheets.summary import write_contents
 from xlreg.workbook.stages.data import LONGEST_MESSAGE
 from xlreg.workbook.stages.inputs import Inputs
@@ -66,7 +67,7 @@ def build() -> Book:
 
     _take_logs(page, worked, categories, logged)
     _doors(page, worked.inputs, regress(f"{MODELS[-1]} + Doors", cars))
-    _price_a_car(page, plan)
+    _price_a_car(page, worked)
     write_contents(page, document.contents())
     page.gap()
     page.note(CREDIT, theme.ASIDE)
@@ -154,11 +155,12 @@ def _doors(page: Page, inputs: Inputs, with_doors: Fit) -> None:
         table.cells(f"{doors} doors", counts, style=theme.COUNT)
 
 
-def _price_a_car(page: Page, plan: Plan) -> None:
+def _price_a_car(page: Page, worked: Worked) -> None:
     page.heading("6. Price a car")
     page.note("This is the first case on the Predict sheet. Change it there, or add your own.")
-    for header in plan.design.coding.columns:
-        cell = page.document[f"input_{plan.by_header[header].key}"][0, 0]
+    ((inputs, results),) = worked.cells_of(write_predict)
+    for header in worked.model.fit.case_columns:
+        cell = inputs[header][0, 0]
         page.fact(header, when(f'{cell}<>""', str(cell)), style=theme.COUNT)
     for key, label, remark in (
         ("typical", "Typical price", "Half of such cars cost more."),
@@ -166,5 +168,5 @@ def _price_a_car(page: Page, plan: Plan) -> None:
         ("lower", "Low end", "19 in 20 such cars lie between this"),
         ("upper", "High end", "and this."),
     ):
-        page.fact(label, f"INDEX(predicted_{key},1,1)", f"story_{key}", MONEY, remark)
-    page.live_note("INDEX(predicted_warning,1,1)", "x", theme.ALERT)
+        page.fact(label, results[key][0, 0], f"story_{key}", MONEY, remark)
+    page.live_note(results["warnings"][0, 0], "x", theme.ALERT)

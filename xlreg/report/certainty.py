@@ -5,11 +5,20 @@ import numpy as np
 from xlreg.matrix import lengths
 from xlreg.report.effect import Effect
 from xlreg.report.effects import effects
+from xlreg.report.wording import number
 from xlreg.stats import Analysis
 from xlreg.stats.distributions import t_p_value
 
 UNSURE = " This could be chance."
 RELATED = " With errors so related from row to row, this is less sure than it looks."
+# A workbook fills these blanks with formulas. `effect` is one of the two endings.
+RELATED_ERRORS = "Each row's error is much like the one before (Durbin-Watson {watson}), {effect}"
+OVERDISPERSION = (
+    "{response} is overdispersed: it varies {times} times as much as a {family} assumes, {effect}"
+)
+TOO_SURE = "so the standard errors are too small and the p-values too sure."
+ALLOWED_FOR = "and the standard errors allow for that."
+WHY_RELATED = "A trend, a lag or a curve may be missing."
 
 
 def sentences_title(fit: Analysis) -> str:
@@ -39,3 +48,17 @@ def sentences(fit: Analysis, found: list[Effect] | None = None) -> list[str]:
 def is_overconfident(fit: Analysis) -> bool:
     """Whether the standard errors take as independent rows that plainly are not."""
     return not fit.spec.covariance.allows_for_related_errors and fit.is_autocorrelated
+
+
+def related_errors(fit: Analysis) -> str:
+    effect = f"{TOO_SURE} {WHY_RELATED}"
+    return RELATED_ERRORS.format(watson=f"{fit.durbin_watson:.2f}", effect=effect)
+
+
+def overdispersion(fit: Analysis) -> str:
+    return OVERDISPERSION.format(
+        response=fit.response.label,
+        times=number(fit.dispersion, 3),
+        family=fit.family.title,
+        effect=ALLOWED_FOR if fit.spec.covariance.is_robust else TOO_SURE,
+    )

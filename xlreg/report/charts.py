@@ -11,6 +11,14 @@ from numpy.typing import NDArray
 from xlreg.errors import XlregError
 from xlreg.matrix import Floats
 from xlreg.model import Source, Variable, code_new_rows, undifferenced
+from xlreg.report.captions import (
+    CAPTIONS,
+    CURVE,
+    OVER_TIME,
+    RESIDUALS_AGAINST,
+    TITLES,
+    curve_caption,
+)
 from xlreg.stats import Analysis, actual_values, forecast, holdout_of
 from xlreg.stats.distributions import normal_quantile
 from xlreg.stats.prediction import line_and_basis, with_ranges
@@ -21,42 +29,8 @@ MAX_PREDICTOR_CHARTS = 20
 MAX_BARS = 12
 CALIBRATION_GROUPS = 10
 MAX_LAGS = 24
-CAPTIONS = {
-    "actual": "The points should lie evenly along the line. The closer, the better the fit.",
-    "residuals": (
-        "Look for a shapeless band around 0. A curve calls for another term; a widening fan for a "
-        "log of y, weights or robust errors."
-    ),
-    "quantiles": (
-        "Normal errors follow the line. Ends that bend away mean that the ranges for one new case "
-        "will miss more often than they claim."
-    ),
-    "leverage": (
-        "Rows far to the right have unusual inputs. One that also has a large residual pulls the "
-        "fit towards itself: check it."
-    ),
-    "number": "A curve here suggests a square or a logarithm of this predictor.",
-    "category": "The levels should have a like spread.",
-    "curve": (
-        "The band is the range for the line itself. The points should scatter evenly "
-        "about the line."
-    ),
-    "forecast": (
-        "The band is the range for each period. Held-out values should mostly lie inside it."
-    ),
-    "over_time": "Long runs above or below 0 mean that a trend, a season or a lag is missing.",
-    "autocorrelation": (
-        "A bar well beyond the lines shows errors that echo those so many periods before."
-    ),
-    "s_curve": "The model adds its terms up to log odds, and the curve bends those into a chance.",
-    "roc": (
-        "Each point is one cut-off. The nearer the curve comes to the top left corner, the better."
-    ),
-    "calibration": (
-        "Rows grouped by their chance. On the line, things happen as often as the model says."
-    ),
-    "importance": "How much of the fit is lost when each term is taken out.",
-}
+ROWS_PER_POINT = 4  # at the least, behind each group or lag of a small table
+AxisKind = Literal["number", "date", "percent", "category"]
 
 
 @dataclass(frozen=True)
@@ -64,7 +38,7 @@ class Axis:
     """Dates are Excel's serial days. Categories stand at 0, 1, 2 and so on."""
 
     title: str
-    kind: Literal["number", "date", "percent", "category"] = "number"
+    kind: AxisKind = "number"
     categories: tuple[str, ...] = ()
 
 
@@ -127,6 +101,25 @@ def diagonal(name: str, values: Sequence[float]) -> Series:
     return Series(name, "line", ends, ends)
 
 
+def _titled(
+    key: str,
+    series: list[Series],
+    x: AxisKind = "number",
+    y: AxisKind = "number",
+    main: bool = False,
+) -> Chart:
+    title, x_title, y_title = TITLES[key]
+    return Chart(title, CAPTIONS[key], Axis(x_title, x), Axis(y_title, y), series, main)
+
+
+def calibration_groups(fit: Analysis) -> int:
+    return min(CALIBRATION_GROUPS, fit.n // ROWS_PER_POINT + 1)
+
+
+def lags_drawn(fit: Analysis) -> int:
+    return min(MAX_LAGS, fit.n // ROWS_PER_POINT)
+
+
 def importance_chart(fit: Analysis) -> Iterator[Chart]:
     losses = dict(list(fit.importance.items())[:MAX_BARS])
     if len(losses) > 1:
@@ -165,8 +158,8 @@ def _fitted_curve(fit: Analysis, drawn: NDArray[np.intp]) -> Iterator[Chart]:
     series += [Series("Its range", "band", at, lower.tolist(), upper.tolist())] * (not fit.exact)
     axis = Axis(first.name, "date" if column.kind == "date" else "number")
     yield Chart(
-        "The fit and its band",
-        CAPTIONS["curve"],
+        CURVE,
+        curve_caption(fit),
         axis,
         Axis(fit.scale.quantity.label),
         series,
@@ -180,7 +173,7 @@ def _residual_charts(fit: Analysis, drawn: NDArray[np.intp]) -> Iterator[Chart]:
 
     def against(what: str, caption: str, axis: Axis, x: np.ndarray) -> Chart:
         dots = points(fit, drawn, x, fit.weighted_residuals)
-        return Chart(f"Residuals against {what}", CAPTIONS[caption], axis, residual, [dots])
+        return Chart(RESIDUALS_AGAINST + what, CAPTIONS[caption], axis, residual, [dots])
 
     yield against("fitted", "residuals", Axis("Fitted"), fit.fitted)
     if fit.family.is_least_squares:
@@ -205,42 +198,30 @@ def _quantiles(fit: Analysis) -> Iterator[Chart]:
             Series("Rows", "points", normal, ranked[ranks].tolist()),
             diagonal("Normal", normal),
         ]
-        axes = Axis("Normal quantile"), Axis("Standardized residual")
-        yield Chart("Normal Q-Q", CAPTIONS["quantiles"], *axes, series)
+        yield _titled("quantiles", series)
 
 
 def _chance_charts(fit: Analysis, drawn: NDArray[np.intp]) -> Iterator[Chart]:
-    chance, weights = Axis("Chance", "percent"), fit.design.row_weights
+    weights = fit.design.row_weights
     along = np.linspace(fit.line.min(), fit.line.max(), MAX_QUANTILES)
     curve = Series(
         "Chance", "line", along.tolist(), fit.scale.typical.evaluate({"line": along}).tolist()
     )
     series = [points(fit, drawn, fit.line, fit.y), curve]
-    yield Chart("The S-curve", CAPTIONS["s_curve"], Axis("Log odds"), chance, series, main=True)
+    yield _titled("s_curve", series, y="percent", main=True)
 
     _, ranks = np.unique(-fit.line, return_inverse=True)
     caught = [np.r_[0, np.cumsum(np.bincount(ranks, weights * y))] for y in (1 - fit.y, fit.y)]
     picks = np.unique(np.linspace(0, len(caught[0]) - 1, MAX_QUANTILES).astype(int))
     curve = Series("Model", "line", *((each[picks] / each[-1]).tolist() for each in caught))
-    axes = Axis("No, called yes", "percent"), Axis("Yes, called yes", "percent")
-    yield Chart(
-        "ROC curve", CAPTIONS["roc"], *axes, [curve, diagonal("Guessing", [0, 1])], main=True
-    )
+    yield _titled("roc", [curve, diagonal("Guessing", [0, 1])], "percent", "percent", main=True)
 
-    groups = np.array_split(
-        np.argsort(fit.line, kind="stable"), min(CALIBRATION_GROUPS, fit.n // 4 + 1)
-    )
+    groups = np.array_split(np.argsort(fit.line, kind="stable"), calibration_groups(fit))
     said, seen = (
         [np.average(y[g], weights=weights[g]).item() for g in groups] for y in (fit.fitted, fit.y)
     )
     series = [Series("Groups of rows", "points", said, seen), diagonal("Equal", said)]
-    yield Chart(
-        "Calibration",
-        CAPTIONS["calibration"],
-        chance,
-        Axis("Share that was yes", "percent"),
-        series,
-    )
+    yield _titled("calibration", series, "percent", "percent")
 
 
 def _time_charts(fit: Analysis) -> Iterator[Chart]:
@@ -280,10 +261,9 @@ def _time_charts(fit: Analysis) -> Iterator[Chart]:
     )
 
     series = [over_time("Residual", "line", design.periods, fit.weighted_residuals)]
-    yield Chart("Residuals over time", CAPTIONS["over_time"], time, Axis("Residual"), series)
-    if not fit.exact and (lags := list(range(1, min(MAX_LAGS, fit.n // 4) + 1))):
+    yield Chart(OVER_TIME, CAPTIONS["over_time"], time, Axis("Residual"), series)
+    if not fit.exact and (lags := list(range(1, lags_drawn(fit) + 1))):
         series = [Series("Autocorrelation", "bars", lags, fit.autocorrelations(len(lags)).tolist())]
         ends, bound = [0.5, len(lags) + 0.5], 2 / fit.n**0.5
         series += [Series("By chance", "line", ends, [edge, edge]) for edge in (bound, -bound)]
-        axes = Axis("Periods apart"), Axis("Autocorrelation")
-        yield Chart("Autocorrelation of the residuals", CAPTIONS["autocorrelation"], *axes, series)
+        yield _titled("autocorrelation", series)

@@ -16,6 +16,8 @@ from xlreg.model import (
 from xlreg.report.wording import number, percent
 from xlreg.stats import Analysis
 
+INCLUDES = " This includes the effect of {terms}."
+
 
 class Blank(Enum):
     AMOUNT = "the size of the change"

@@ -13,7 +13,7 @@ from xlreg.model import (
     Call,
     Category,
 )
-from xlreg.report.effect import Blank, Effect, Part, Piece
+from xlreg.report.effect import INCLUDES, Blank, Effect, Part, Piece
 from xlreg.report.equation import outcome_text
 from xlreg.report.moves import Move, moves
 from xlreg.report.subjects import LOG_BASES, Subjects
@@ -50,7 +50,7 @@ def _despite_dropped(subjects: Subjects, effect: Effect) -> Effect | None:
         return effect
     names = listing([fit.terms[j] for j in broken])
     if not set(broken) & subjects.columns_of(effect.about).keys():
-        return replace(effect, pieces=(*effect.pieces, f" This includes the effect of {names}."))
+        return replace(effect, pieces=(*effect.pieces, INCLUDES.format(terms=names)))
     if len(weights) == 1 and all(len(features[j - fit.intercept].parts) == 1 for j in broken):
         text = f"{fit.terms[min(weights)]} cannot be told apart from {names}."
         return Effect(effect.about, (text,), {})

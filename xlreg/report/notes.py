@@ -6,7 +6,6 @@ from itertools import compress
 import numpy as np
 
 from xlreg.data import fold
-from xlreg.errors import Choice
 from xlreg.model import (
     INTERCEPT,
     OTHER,
@@ -21,8 +20,8 @@ from xlreg.model import (
     Trading,
     quoted,
 )
-from xlreg.report.certainty import is_overconfident
-from xlreg.report.offers import can_be_a_series, related_errors, remedies
+from xlreg.report.certainty import is_overconfident, overdispersion, related_errors
+from xlreg.report.offers import can_be_a_series, remedies
 from xlreg.report.subjects import Subjects
 from xlreg.report.wording import MOST_NAMED, count, listing, number
 from xlreg.stats import Analysis, NeweyWest, Regression, holdout_of
@@ -30,13 +29,12 @@ from xlreg.stats import Analysis, NeweyWest, Regression, holdout_of
 EXACT_FIT = "This is an exact fit: tests are undefined."
 # In a small table some row nearly always has a Cook's distance above 1, which is then no news.
 ROWS_TO_DOMINATE = 20
-DOMINATES = " pulls the fit far on its own (Cook's distance above 1): check it."
+DOMINATES = "The case in {row} pulls the fit far on its own (Cook's distance above 1): check it."
 FEW_CLUSTERS = 30
 
 
 def all_notes(fit: Analysis) -> tuple[str, ...]:
-    offers = (f"{offer.text} {Choice(offer.button, offer.options)}." for offer in remedies(fit))
-    return (*facts(fit), *offers)
+    return (*facts(fit), *(offer.note for offer in remedies(fit)))
 
 
 def facts(fit: Analysis) -> tuple[str, ...]:
@@ -59,10 +57,14 @@ def reading_notes(design: Design) -> list[str]:
     return list(dict.fromkeys(notes))
 
 
-def model_notes(fit: Regression) -> Iterator[str]:
-    for name, levels in fit.design.coding.levels.items():
+def single_levels(design: Design) -> Iterator[str]:
+    for name, levels in design.coding.levels.items():
         if len(levels) == 1:
             yield f'{name} is "{levels[0]}" in every row, so it explains nothing.'
+
+
+def model_notes(fit: Regression) -> Iterator[str]:
+    yield from single_levels(fit.design)
     reasons: dict[str, list[str]] = {}
     for position, sources in fit.determined_by.items():
         reasons.setdefault(_why_dropped(fit, position, sources), []).append(fit.terms[position])
@@ -118,10 +120,7 @@ def method_notes(fit: Analysis) -> Iterator[str]:
     ):
         yield "Robust errors and a hold-out take each row as one case, whatever its weight."
     if fit.is_overdispersed and covariance.is_robust:
-        yield (
-            f"{fit.response.label} is overdispersed, by {number(fit.dispersion, 3)} times. The "
-            "standard errors allow for that."
-        )
+        yield overdispersion(fit)
 
 
 def _related_in_groups(fit: Analysis) -> Iterator[str]:
@@ -253,7 +252,7 @@ def _lone_rows(fit: Analysis) -> Iterator[str]:
 
 def _dominant_row(fit: Analysis) -> Iterator[str]:
     if fit.n >= ROWS_TO_DOMINATE and (fit.cooks_distance > 1).any():
-        yield f"The case in {fit.design.row_label(int(fit.influential[0]))}{DOMINATES}"
+        yield DOMINATES.format(row=fit.design.row_label(int(fit.influential[0])))
 
 
 def _duplicates(fit: Analysis) -> Iterator[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from xlreg.errors import XlregError
+from xlreg.errors import Choice, XlregError
 from xlreg.model import (
     CalendarPart,
     Category,
@@ -15,19 +15,19 @@ from xlreg.model import (
     Trend,
     find_timeline,
     is_series,
-    rows_where,
     time_column,
     timeline_of,
     written,
 )
 from xlreg.model.terms import Factor
-from xlreg.report.certainty import is_overconfident
-from xlreg.report.wording import count, listing, number
+from xlreg.report.certainty import is_overconfident, overdispersion, related_errors
+from xlreg.report.wording import count, listing
 from xlreg.stats import Analysis
 from xlreg.stats.evidence import FEW_ROWS
 
 ROWS_TO_HOLD_OUT = 50
 POOL_BELOW = 20
+ALLOW_FOR_RELATED = Choice("Allow for it in the errors", {"robust": "HAC"})
 _CALENDAR_SEASONS = {
     "month": "month",
     "quarter": "quarter",
@@ -45,13 +45,21 @@ class Offer:
     options: Mapping[str, object] = field(default_factory=dict)
     model: str = ""
 
+    @property
+    def note(self) -> str:
+        return f"{self.text} {Choice(self.button, self.options)}."
+
 
 def offers(fit: Analysis) -> list[Offer]:
     return [*remedies(fit), *_for_series(fit), *_pooling(fit), *_holding_out(fit)]
 
 
-def remedies(fit: Analysis) -> Iterator[Offer]:
+def remedies(fit: Analysis) -> list[Offer]:
     """Those that mend something wrong with the fit as it is, and so are among its notes."""
+    return [*other_family(fit), *for_related_errors(fit), *for_overdispersion(fit)]
+
+
+def other_family(fit: Analysis) -> Iterator[Offer]:
     label, y = fit.response.label, fit.y
     if fit.spec.family is None and fit.is_straight_line_for_chances:
         yield Offer(
@@ -66,29 +74,22 @@ def remedies(fit: Analysis) -> Iterator[Offer]:
             "Fit it as counts",
             {"family": "poisson"},
         )
+
+
+def for_related_errors(fit: Analysis) -> Iterator[Offer]:
     if is_overconfident(fit) and can_be_a_series(fit):
-        yield Offer(related_errors(fit), "Allow for it in the errors", {"robust": "HAC"})
+        yield Offer(related_errors(fit), *ALLOW_FOR_RELATED)
+
+
+def for_overdispersion(fit: Analysis) -> Iterator[Offer]:
     if fit.is_overdispersed and not fit.spec.covariance.is_robust:
-        yield Offer(
-            f"{label} is overdispersed: it varies {number(fit.dispersion, 3)} times as much as a "
-            f"{fit.family.title} assumes, so the standard errors are too small.",
-            "Allow for it in the errors",
-            {"robust": "HC1"},
-        )
-
-
-def related_errors(fit: Analysis) -> str:
-    return (
-        f"Each row's error is much like the one before (Durbin-Watson {fit.durbin_watson:.2f}), so "
-        "the standard errors are too small and the p-values too sure. A trend, a lag or a curve "
-        "may be missing."
-    )
+        yield Offer(overdispersion(fit), "Allow for it in the errors", {"robust": "HC1"})
 
 
 def can_be_a_series(fit: Analysis) -> bool:
-    design, where = fit.design, fit.spec.where
+    design = fit.design
     with suppress(XlregError):
-        chosen = rows_where(where, design.table) if where else None
+        chosen = design.sample.chosen if fit.spec.where else None
         return bool(
             find_timeline([design.model], design.table, replace(fit.spec, robust="HAC"), chosen)
         )

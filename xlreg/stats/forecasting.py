@@ -106,9 +106,7 @@ def needed_columns(fit: Analysis) -> tuple[str, ...]:
 def last_known(fit: Analysis) -> int:
     sample = fit.design.sample
     known = ~np.isnan(fit.scale.quantity.evaluate(_read(fit, sample.source).numbers))
-    for exclusion in sample.exclusions:
-        known[exclusion.rows] &= exclusion.cause != "where"
-    return int(sample.source.periods[known].max())
+    return int(sample.source.periods[known & sample.chosen].max())
 
 
 def forecast_periods(

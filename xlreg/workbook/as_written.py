@@ -4,14 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from xlreg.api import Fit
-from xlreg.errors import Choice
 from xlreg.report.effect import Effect
 from xlreg.report.effects import effects
 from xlreg.report.notes import method_notes, outcome_note
-from xlreg.report.offers import remedies
+from xlreg.report.offers import for_overdispersion, other_family
 from xlreg.stats.typical import middle_row
-
-HAC = {"robust": "HAC"}  # the remedy for related errors, which the Summary offers live
 
 
 @dataclass(frozen=True)
@@ -43,5 +40,6 @@ def quote_from(fits: Sequence[Fit]) -> AsWritten:
 
 
 def _notes(fit: Fit) -> list[str]:
-    offers = (each for each in remedies(fit) if each.options != HAC)
-    return [*method_notes(fit), *(f"{o.text} {Choice(o.button, o.options)}." for o in offers)]
+    """Related errors are not among them: the Summary follows those live."""
+    offers = *other_family(fit), *for_overdispersion(fit)
+    return [*method_notes(fit), *(offer.note for offer in offers)]

@@ -20,7 +20,7 @@ from xlreg.xlsx import Book
 
 # Each reads only `Worked`, and writes nothing if the workbook has no use for it. Their order is
 # that of the tabs, but for the Summary, which lists the others and so is written last.
-SHEETS: tuple[Callable[[Worked], None], ...] = (
+SHEETS: tuple[Callable[[Worked], object], ...] = (
     write_forecast,
     write_predict,
     write_chances,
@@ -51,6 +51,4 @@ def work(document: Document, plan: Plan) -> Worked:
     inputs = write_inputs(document, plan)
     worked = work_models(inputs)
     inputs.data.show_problem(worked.model.verdict.problem)
-    for write in SHEETS:
-        write(worked)
-    return worked
+    return worked._replace(sheets={write: write(worked) for write in SHEETS})

@@ -22,7 +22,7 @@ from xlreg.model import (
 )
 from xlreg.stats.forecasting import MAX_STEPS, forecast, last_known
 from xlreg.workbook.as_written import AsWritten, quote_from
-from xlreg.workbook.stages.sources import DataColumn, readers_of, sources_of, time_header
+from xlreg.workbook.stages.sources import DataColumn, sources_of, time_header
 from xlreg.workbook.writing import Result, fits_of
 from xlreg.xlsx import MAX_ROWS
 
@@ -66,6 +66,10 @@ class Plan:
         return quote_from(self.fits) if self.has_rows else AsWritten()
 
     @property
+    def free_headers(self) -> tuple[str, ...]:
+        return () if self.has_rows else tuple(self.by_header)
+
+    @property
     def rivals(self) -> list[Fit]:
         """The compared models that are not worked in full."""
         return [fit for fit in (self.comparison.fits if self.comparison else ()) if fit != self.fit]
@@ -79,9 +83,9 @@ class Plan:
     def designs(self) -> list[Design]:
         return [fit.design for fit in self.model_fits]
 
-    @cached_property
+    @property
     def readers(self) -> list[Input | Category]:
-        return readers_of(self.designs)
+        return list(dict.fromkeys(self.design.sample.inputs))
 
     @cached_property
     def by_header(self) -> dict[str, DataColumn]:
@@ -115,14 +119,6 @@ class Plan:
         return self.design.sample.rows(Role.HELD_OUT)
 
     @cached_property
-    def chosen(self) -> np.ndarray:
-        """For each row of the table, whether it meets the condition `where`."""
-        chosen = np.ones(self.design.table.n_rows, bool)
-        for exclusion in self.design.sample.exclusions:
-            chosen[exclusion.rows] &= exclusion.cause != "where"
-        return chosen
-
-    @cached_property
     def order(self) -> Positions:
         """The table's rows that go on Data.
 
@@ -132,7 +128,7 @@ class Plan:
         if not self.timeline:
             return np.arange(self.design.table.n_rows if self.has_rows else 0)
         periods = self.timeline.periods
-        rows = np.flatnonzero(self.chosen | (periods > NO_PERIOD))
+        rows = np.flatnonzero(self.design.sample.chosen | (periods > NO_PERIOD))
         return rows[np.argsort(periods[rows], kind="stable")]
 
     @cached_property

@@ -1,7 +1,7 @@
 """What a family's stages hand to the sheets."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar, cast
 
 from xlreg.api import Fit
 from xlreg.workbook.layout.page import Page, SheetRole
@@ -14,6 +14,8 @@ from xlreg.workbook.stages.related import Related
 from xlreg.workbook.stages.series import Forecasts
 from xlreg.workbook.stages.solving import Solved
 from xlreg.workbook.stages.terms import Terms
+
+_Cells = TypeVar("_Cells")
 
 
 class Response(NamedTuple):
@@ -34,10 +36,15 @@ class Worked(NamedTuple):
     responses: Sequence[Response]
     models: Mapping[Fit, Solved]  # of each response and each compared model
     chart_data: Page
+    sheets: Mapping[object, Any] = {}  # what each of `assembly.SHEETS` gave, once all are written
 
     @property
     def model(self) -> Solved:
         return self.responses[0].model
+
+    def cells_of(self, sheet: Callable[["Worked"], _Cells | None]) -> _Cells:
+        """For a lesson that quotes the sheet."""
+        return cast(_Cells, self.sheets[sheet])
 
     def page(
         self,

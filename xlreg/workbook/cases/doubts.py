@@ -105,7 +105,7 @@ def _past_response(
     formula = "*".join([signs, *(faults.none for faults in outside)])
     side = table.formula("Past every y?", f"IFERROR({formula},0)", style=theme.PLAIN)
     label = lookups.fit.scale.quantity.label
-    words = f'IF(@{side}>0,"above","below")', lookups.headers.label(label, label)
+    words = f'IF(@{side}>0,"above","below")', lookups.headers.label(label)
     return f"@{side}<>0", live(evidence.PAST_RESPONSE, side=words[0], quantity=words[1])
 
 

@@ -25,7 +25,7 @@ MOST_POOLED_NAMES = 200  # a longer list would be slow to search, and close to a
 class Headers(NamedTuple):
     """Formulas for what a worked workbook's user can change about a column of the data."""
 
-    label: Callable[[str, str], str] = lambda text, column: short(text)
+    label: Callable[[str], str] = short
     is_read: Callable[[str], object] = lambda column: 1
 
 
@@ -149,7 +149,7 @@ def _write_number_columns(
         return None
     table = page.table(len(names))
     return NumberColumns(
-        table.cells("Number", [headers.label(name, name) for name in names], style=theme.LABEL),
+        table.cells("Number", [headers.label(name) for name in names], style=theme.LABEL),
         table.cells("Needed?", list(map(headers.is_read, names)), style=theme.PLAIN),
         table.values("May be blank?", [int(n not in required) for n in names], style=theme.PLAIN),
     )
@@ -157,7 +157,7 @@ def _write_number_columns(
 
 def _write_spans(page: Page, fit: Fit, inputs: Sequence[OfColumn], headers: Headers) -> Spans:
     table, columns = page.table(len(inputs)), fit.design.sample.source.numbers
-    labels = [headers.label(e.label if isinstance(e, Year) else e.name, e.name) for e in inputs]
+    labels = [headers.label(e.label if isinstance(e, Year) else e.name) for e in inputs]
     names = table.cells("Input", labels, style=theme.LABEL)
     lowest, highest = table.reserve("Lowest"), table.reserve("Highest")
     wanted = table.cells("Needed?", [headers.is_read(e.name) for e in inputs], style=theme.PLAIN)

@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlreg.api import Quote
+from xlreg.data.columns.dates import serial_days
 from xlreg.data.verbatim import Spelled, Verbatim
 from xlreg.errors import LimitError
 from xlreg.report.layouts import PREDICTIONS
@@ -24,7 +24,7 @@ _STARTS_FORMULA = re.compile(r"\s*[-+=@＝＋－＠]|[\t\r]")
 _SIGNED_NUMBER = re.compile(r"[-+][\d.,]*([eE][-+]?\d+)?%?")
 _CODE = re.compile(r"0\d+|\d{16,}")  # as a number it would lose its zeros, or its last digits
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
-_DAY_ZERO, _FIRST_SAFE_DAY = datetime(1899, 12, 30), 61  # Excel counts a 29 February 1900
+_FIRST_SAFE_DAY = 61  # before March 1900, Excel and LibreOffice count the days differently
 _TRUTHS = {"TRUE": True, "FALSE": False}
 _WIDEST, _ROWS_MEASURED = 60, 200
 
@@ -38,7 +38,7 @@ class Result(NamedTuple):
 def results_of(quotes: Sequence[Quote]) -> Iterator[Result]:
     for quote in quotes:
         for key, column in PREDICTIONS.columns(quote.fit).items():
-            is_ambiguous = len(quotes) > 1 and quote.quantity not in column.label
+            is_ambiguous = len(quotes) > 1 and key not in ("typical", "mean")  # which name it
             header = f"{quote.quantity}, {column.label}" if is_ambiguous else column.label
             kind = object if column.kind == "text" else float
             yield Result(column, header, np.array(getattr(quote, key), kind))
@@ -130,7 +130,7 @@ def _serial_day(text: str) -> float | None:
     """A workbook's dates reach us spelled in this one way, which no region reads otherwise."""
     if _ISO_DATE.fullmatch(text):
         with suppress(ValueError):
-            day = (datetime.fromisoformat(text) - _DAY_ZERO) / timedelta(1)
+            day = float(serial_days(np.array(np.datetime64(text))))
             return day if day >= _FIRST_SAFE_DAY else None
     return None
 

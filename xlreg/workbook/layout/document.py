@@ -1,4 +1,4 @@
-"""A workbook being laid out: its pages, and its named cells."""
+"""A workbook being laid out: its pages, and what its cells hold."""
 
 from typing import Any
 
@@ -16,15 +16,6 @@ class Document:
         self.book.properties.title = title
         self.stored_results = stored_results
         self.pages: list[Page] = []
-        self._named: dict[str, Ref] = {}
-
-    def __getitem__(self, name: str) -> Ref:
-        """The cells with exactly this name. It is for lessons, which use names as a reader does."""
-        return self._named[name]
-
-    def name(self, name: str, cells: Ref) -> Ref:
-        self._named[name] = self.book.name(name, cells)
-        return self._named[name]
 
     def values(self, cells: Ref) -> NDArray[Any]:
         """What the cells hold as the workbook is written."""

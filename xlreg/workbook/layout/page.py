@@ -100,7 +100,7 @@ class Page:
         return page
 
     def name(self, name: str, cells: Ref) -> Ref:
-        return self.document.name(name + self.suffix, cells)
+        return self.document.book.name(name + self.suffix, cells)
 
     def heading(self, text: str) -> None:
         self.gap()
@@ -127,6 +127,11 @@ class Page:
         """Room for a live note whose cells do not exist yet. Call the result with its formula."""
         top = self._paragraph(Ref(self.sheet.title, self.row, 1), like, style).top
         return lambda formula: self.put(top, 1, formula, style=style, name=name, array=False)
+
+    def side_note(self, cells: Ref, formula: str, style: Style) -> None:
+        """A paragraph from a formula, in the free cells beside a table."""
+        placed = self.put(cells.top, cells.left, formula, style=style, array=False)
+        self._wrap(cells, str(self.document.values(placed).item()), style)
 
     def show_formula(self, formula: str, lead: str = "") -> None:
         self.note(f"{lead and lead + ':  '}={formula}", theme.CODE)
@@ -294,7 +299,7 @@ class Page:
         per_width = 0.82 if style.font != theme.PROSE.font else 0.92 if style.bold else 1.08
         letters = self._width(cells.left, cells.columns) * per_width
         lines = len(textwrap.wrap(text[:4000], int(letters))) or 1
-        self.set_height(cells.top, lines * max(style.size, 11) / 11)
+        self.set_height(cells.bottom, lines * max(style.size, 11) / 11 - (cells.rows - 1))
 
     def _width(self, left: int, columns: int = 1) -> float:
         return sum(self._widths.get(k, theme.COLUMN_WIDTH) for k in range(left, left + columns))

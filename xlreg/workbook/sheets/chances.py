@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from xlreg.report.charts import CALIBRATION_GROUPS, CAPTIONS
+from xlreg.report.captions import CAPTIONS, TITLES
+from xlreg.report.charts import calibration_groups
 from xlreg.report.hits import BAD_CUT_OFF, CALLED, CUT_OFF, SHARES, TITLE, WAS, how_called
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.page import Page, Plot
@@ -79,9 +80,9 @@ def _drawn(model: Solved, values: object) -> str:
     return f"IF({model.verdict.all_well}=1,{values},NA())"
 
 
-def _in_percent(title: str, x: str, y: str, series: list[Series]) -> Scatter:
+def _in_percent(key: str, series: list[Series]) -> Scatter:
     whole = (0.0, 1.0)
-    return Scatter(title, x, y, series, x_range=whole, y_range=whole, x_format="0%", y_format="0%")
+    return Scatter(*TITLES[key], series, x_range=whole, y_range=whole, x_format="0%", y_format="0%")
 
 
 def _s_curve(page: Page, response: Response, maximum: Maximum, actual: Ref) -> Plot:
@@ -93,13 +94,13 @@ def _s_curve(page: Page, response: Response, maximum: Maximum, actual: Ref) -> P
     along = table.formula("Log odds", f"{low}+{share}*({high}-{low})")
     curve = table.formula("Chance", _drawn(response.model, maximum.outcomes.mean(along)))
     series = [dots(line, actual), guide("Chance", along, curve)]
-    scatter = Scatter("The S-curve", "Log odds", "Chance", series, y_range=(0, 1), y_format="0%")
+    scatter = Scatter(*TITLES["s_curve"], series, y_range=(0, 1), y_format="0%")
     return Plot(scatter, CAPTIONS["s_curve"])
 
 
 def _roc(page: Page, model: Solved, ranking: Ranking, catches: tuple[Ref, Ref]) -> Plot:
     page.heading("The ROC curve")
-    table, titles = page.table(ranking.cuts.rows), ("No, called yes", "Yes, called yes")
+    table, titles = page.table(ranking.cuts.rows), TITLES["roc"][1:]
     x, y = (
         table.formula(title, _drawn(model, f"{each}/{each[-1, 0]}"))
         for title, each in zip(titles, (ranking.no, ranking.yes), strict=True)
@@ -112,12 +113,12 @@ def _roc(page: Page, model: Solved, ranking: Ranking, catches: tuple[Ref, Ref]) 
         guide("Guessing", ends, ends, dashed=True),
         Series("Your cut-off", here[0, 0], here[1, 0], color=theme.CONTRAST, size=9),
     ]
-    return Plot(_in_percent("ROC curve", *titles, series), f"{CAPTIONS['roc']} The dot is yours.")
+    return Plot(_in_percent("roc", series), f"{CAPTIONS['roc']} The dot is yours.")
 
 
 def _calibration(page: Page, model: Solved, ranking: Ranking) -> Plot:
     page.heading("Calibration")
-    count = min(CALIBRATION_GROUPS, model.fit.n // 4 + 1)
+    count = calibration_groups(model.fit)
     edges = np.linspace(0, ranking.cuts.rows - 1, count + 1).round().astype(int).tolist()
     table, weights = page.table(len(edges)), model.inputs.rows.weights.column
     rows, yes, expected = (
@@ -141,5 +142,5 @@ def _calibration(page: Page, model: Solved, ranking: Ranking) -> Plot:
     ends = page.table(["Lowest", "Highest"]).values("Equal", [0, 1])
     said, seen = average("Said", "said", expected), average("Seen", "seen", yes)
     series = [dots(said, seen), guide("Equal", ends, ends)]
-    scatter = _in_percent("Calibration", "Chance", "Share that was yes", series)
+    scatter = _in_percent("calibration", series)
     return Plot(scatter, CAPTIONS["calibration"])

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 from xlreg.api import Comparison
 from xlreg.report.layouts import COMPARISON
@@ -11,7 +12,7 @@ from xlreg.workbook.layout.arrays import wald
 from xlreg.workbook.layout.text import or_blank, when
 from xlreg.workbook.stages.data import LONGEST_MESSAGE
 from xlreg.workbook.stages.design import data_cases
-from xlreg.workbook.stages.held_out import score_trial, write_tested_rows
+from xlreg.workbook.stages.held_out import HeldOut, score_trial, write_tested_rows
 from xlreg.workbook.stages.influence import is_lone
 from xlreg.workbook.stages.series import write_actual, write_trial
 from xlreg.workbook.stages.solving import Solved
@@ -27,12 +28,20 @@ AS_WRITTEN = (
 )
 
 
-def write_compare(worked: Worked) -> None:
+class CompareCells(NamedTuple):
+    columns: dict[str, Ref]  # by key, with a row for each model
+    held_out: list[HeldOut]  # for each model, if any rows are
+
+
+def write_compare(worked: Worked) -> CompareCells | None:
     inputs, result = worked.inputs, worked.inputs.plan.comparison
     if not result:
-        return
+        return None
     models = [worked.models[fit] for fit in result.fits]
     rows = _write_rows(worked, result, models)
+    held_out = [_write_held_out(worked, model) for model in models if inputs.rows.held_out]
+    for row, model, own in zip(rows, models, held_out, strict=False):
+        row["holdout_rmse"] = model.at.page.fact("Held-out RMSE", own.error("rmse"))
     page = worked.page("Compare", "Models compared", "The models side by side.")
     page.note(
         f"{HOW_TO_COMPARE_FORECASTS} {AS_WRITTEN}" if inputs.plan.timeline else HOW_TO_COMPARE
@@ -69,6 +78,7 @@ def write_compare(worked: Worked) -> None:
         news = f"IF({model.verdict.all_well}=1,{model.dropped.note},{model.verdict.problem})"
         line = when(f'AND({news}<>"",{inputs.problem}="")', f'"{name}: "&{news}')
         page.live_note(line, LONGEST_MESSAGE, theme.ASIDE)
+    return CompareCells(placed, held_out)
 
 
 def _write_rows(
@@ -90,8 +100,6 @@ def _write_rows(
         for row, model in zip(rows, models, strict=True):
             row |= _write_leave_one_out(model, counted)
     for row, model, score in zip(rows, models, result.scores, strict=True):
-        if inputs.rows.held_out:
-            row["holdout_rmse"] = _write_held_out_error(worked, model)
         if score.nested is not None:
             statistic, df = _write_nested_test(model, models[score.nested])
             row["nested"] = f'"model {score.nested + 1}"'
@@ -134,18 +142,14 @@ def _write_leave_one_out(model: Solved, counted: Ref) -> dict[str, object]:
     }
 
 
-def _write_held_out_error(worked: Worked, model: Solved) -> Ref:
+def _write_held_out(worked: Worked, model: Solved) -> HeldOut:
     page, rows = model.at.page, model.inputs.rows
     if model is worked.model and (own := worked.responses[0].held_out):
-        held_out = own
-    elif rows.periods:
-        held_out = score_trial(model, write_trial(page, model, rows.periods, write_actual(model)))
-    else:
-        # The model's own table would hide these numbers, since their rows are not fitted.
-        table = model.at.table.suffixed("_held").show_only(str(rows.held_out))
-        held_out = write_tested_rows(table, model)
-    page.gap()
-    return page.fact("Held-out RMSE", held_out.error("rmse"))
+        return own
+    if rows.periods:
+        return score_trial(model, write_trial(page, model, rows.periods, write_actual(model)))
+    # The model's own table would hide these numbers, since their rows are not fitted.
+    return write_tested_rows(model.at.table.suffixed("_held").show_only(str(rows.held_out)), model)
 
 
 def _write_nested_test(model: Solved, smaller: Solved) -> tuple[Ref, Ref]:

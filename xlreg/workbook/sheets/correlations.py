@@ -24,7 +24,7 @@ def write_correlations(worked: Worked) -> None:
         "alike."
     )
     fits, data = worked.inputs.plan.fits, worked.inputs.data
-    names = [data.label_formula(fit.response.label, *fit.response.columns) for fit in fits]
+    names = [data.label_formula(fit.response.label) for fit in fits]
     names += [str(model.columns.names[place, 0]) for place in places]
     workings = model.at.page
     workings.heading("Sums for the correlations")

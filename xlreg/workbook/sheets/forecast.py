@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from xlreg.report.layouts import FORECASTS
+from xlreg.report.tables import THIS_MODEL
 from xlreg.report.wording import percent
 from xlreg.stats.forecasting import WITHOUT_NEWEST
 from xlreg.workbook.layout import theme
@@ -48,15 +49,20 @@ class _Stretch(NamedTuple):
     color: str
 
 
-def write_forecast(worked: Worked) -> None:
-    for response in worked.responses:
-        if response.forecasts:
-            description = "The series, its test and what comes next."
-            page = worked.page_for(response.model, "Forecast", description, 20)
-            _write_sheet(page, worked.chart_data, response, response.forecasts)
+class ForecastCells(NamedTuple):
+    coming: dict[str, Ref]  # by the attribute of a prediction
+    errors: dict[str, Ref]  # by that of `stats.Errors`: the model's, above the naive forecasts'
 
 
-def _write_sheet(page: Page, points: Page, response: Response, forecasts: Forecasts) -> None:
+def write_forecast(worked: Worked) -> list[ForecastCells]:
+    return [
+        _write_sheet(worked, each, each.forecasts) for each in worked.responses if each.forecasts
+    ]
+
+
+def _write_sheet(worked: Worked, response: Response, forecasts: Forecasts) -> ForecastCells:
+    description = "The series, its test and what comes next."
+    page = worked.page_for(response.model, "Forecast", description, 20)
     model, periods, actual = response.model, forecasts.periods, forecasts.actual
     plan, state, coming = model.inputs.plan, model.inputs.rows.state, forecasts.coming
     waits = f"({coming.of_row(state, '0')}={State.FORECAST:d})"
@@ -71,14 +77,15 @@ def _write_sheet(page: Page, points: Page, response: Response, forecasts: Foreca
     fitted = model.at.table.formula("Fitted", when(is_fitted, model.amounts[1]))
 
     page.gap()
-    page.plots([_plot(points, model, periods, actual, fitted, stretches)], across=1)
-    _write_coming(page, model, periods, stretches[-1])
+    page.plots([_plot(worked.chart_data, model, periods, actual, fitted, stretches)], across=1)
+    results, errors = _write_coming(page, model, periods, stretches[-1]), {}
     if trial and response.held_out:
         naive = write_naive(trial, periods, actual, model.fit.design.season)
-        _write_trial(page, model, trial, response.held_out, naive)
+        errors = _write_trial(page, model, trial, response.held_out, naive)
     if not plan.has_printable_rows:
         page.printed.rows = page.row - 1
     _write_history(page, model, periods, actual, fitted, stretches)
+    return ForecastCells(results, errors)
 
 
 def _range_keys(model: Solved) -> tuple[str, str]:
@@ -121,7 +128,7 @@ def _plot(
     return Plot(scatter, f"The dashed lines are the {level} range for each period.{inside}")
 
 
-def _write_coming(page: Page, model: Solved, periods: Periods, stretch: _Stretch) -> None:
+def _write_coming(page: Page, model: Solved, periods: Periods, stretch: _Stretch) -> dict[str, Ref]:
     fit, ahead, rows = model.fit, stretch.ahead, model.inputs.rows
     page.heading(FORECASTS.heading(fit))
     page.note(
@@ -146,18 +153,22 @@ def _write_coming(page: Page, model: Solved, periods: Periods, stretch: _Stretch
     columns.pop("times")
     header, warnings = model.inputs.plan.time.header, columns.pop("warnings")
     table.formula(header, shown(ahead.time), "forecast_times", _time_style(model))
+    placed = {}
     for key, column in columns.items():
         style = theme.BY_KIND[column.kind].but(bold=key in ("typical", "mean"))
-        table.formula(column.label, shown(ahead.results[key]), f"forecast_{key}", style)
+        placed[key] = table.formula(
+            column.label, shown(ahead.results[key]), f"forecast_{key}", style
+        )
     page.widen(table.ahead(), WARNING_WIDTH)
     table.formula(warnings.label, shown(write_warnings(ahead)), "forecast_warning", theme.WARNING)
+    return placed
 
 
 def _write_trial(
     page: Page, model: Solved, trial: Trial, held_out: HeldOut, naive: Mapping[str, Ref]
-) -> None:
-    guesses = {"This model": held_out.guess} | {name: Guess(cells) for name, cells in naive.items()}
-    write_errors(page, model.fit, held_out.tested, guesses)
+) -> dict[str, Ref]:
+    guesses = {THIS_MODEL: held_out.guess} | {name: Guess(cells) for name, cells in naive.items()}
+    errors = write_errors(page, model.fit, held_out.tested, guesses)
     how = "all are forecast from the last one that is"
     if trial.is_one_step:
         how = "each is predicted from the actual values before it"
@@ -170,6 +181,7 @@ def _write_trial(
         f"SUM({trial.is_held_out})<SUM({model.inputs.rows.held_out})", quote(BEYOND_REACH)
     )
     page.live_note(model.verdict.shown(beyond), BEYOND_REACH, theme.ALERT, "holdout_note")
+    return errors
 
 
 def _write_history(

@@ -24,7 +24,6 @@ from xlreg.xlsx import Ref, quote
 
 TERMS_RANKED = 5
 NEXT = "Its forecast for the next period is {amount}. The Forecast sheet gives the range."
-ESTIMATED = "The data has changed, so these are now estimates from Wald's test, and not refits."
 
 
 def write_headline(page: Page, response: Response) -> None:
@@ -88,8 +87,7 @@ def _in_amounts(response: Response) -> tuple[str, str]:
     miss = model.at.page.fact("Average miss", mean, "average_miss")
 
     y, quantity = (
-        model.inputs.data.label_formula(part.label, part.label)
-        for part in (fit.response, fit.scale.quantity)
+        model.inputs.data.label_formula(part.label) for part in (fit.response, fit.scale.quantity)
     )
     share = f'ROUND(100*{r2},IF({r2}<{NEARLY_ALL},1,4))&"%"'
     around = quote("" if fit.intercept else AROUND_ZERO)
@@ -120,6 +118,3 @@ def _write_importance(page: Page, model: Solved, terms: Terms) -> None:
     table.formula(columns["terms"].label, ranked(terms.labels.formula), "ranked_terms", theme.LABEL)
     page.widen(table.ahead(), len(columns["importance"].label))
     table.report(columns["importance"], ranked(loss), "importance")
-    if model.likelihood:
-        edited = when(f"{model.likelihood.is_unedited}=0", quote(ESTIMATED))
-        page.live_note(model.verdict.shown(edited), ESTIMATED, theme.ASIDE)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlreg.model import calendar
-from xlreg.report.charts import CAPTIONS, MAX_LAGS
+from xlreg.report.captions import CAPTIONS, OVER_TIME, TITLES
+from xlreg.report.charts import lags_drawn
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.page import Page, Plot
 from xlreg.workbook.layout.table import SheetTable
@@ -54,12 +55,12 @@ def residual_plots(page: Page, model: Solved) -> list[Plot]:
     table, times = write_times(page, model, periods)
     drawn = f"IF({model.verdict.all_well}*{rows.used}=1,(1-{model.squares.is_exact})*{errors},NA())"
     line = Series("Residual", times, table.formula("Residual", drawn), line=True, markers=False)
-    scatter = time_chart(model, "Residuals over time", "Residual", [line])
+    scatter = time_chart(model, OVER_TIME, "Residual", [line])
     return [Plot(scatter, CAPTIONS["over_time"]), _autocorrelation_plot(page, model, periods.clock)]
 
 
 def _autocorrelation_plot(page: Page, model: Solved, clock: Ref) -> Plot:
-    errors, count = model.uncertainty.cells.errors, max(min(MAX_LAGS, model.fit.n // 4), 1)
+    errors, count = model.uncertainty.cells.errors, max(lags_drawn(model.fit), 1)
 
     def correlation(lag: int) -> str:
         """The row of an earlier period lies that many rows above, or fewer after a gap."""
@@ -83,5 +84,5 @@ def _autocorrelation_plot(page: Page, model: Solved, clock: Ref) -> Plot:
     for bound in (2, -2):
         by_chance = f"{bound}/SQRT(MAX({model.inputs.rows.count},1))"
         series.append(guide("By chance", ends, edges.formula("By chance", by_chance), dashed=True))
-    titles = "Autocorrelation of the residuals", "Periods apart", "Autocorrelation"
-    return Plot(Scatter(*titles, series, x_range=(0, count + 1)), CAPTIONS["autocorrelation"])
+    scatter = Scatter(*TITLES["autocorrelation"], series, x_range=(0, count + 1))
+    return Plot(scatter, CAPTIONS["autocorrelation"])

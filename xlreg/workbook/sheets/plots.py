@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from xlreg.model import Outcome, Variable
-from xlreg.report.charts import CAPTIONS, MAX_PREDICTOR_CHARTS, MAX_QUANTILES
+from xlreg.report.captions import CAPTIONS, CURVE, RESIDUALS_AGAINST, TITLES, curve_caption
+from xlreg.report.charts import MAX_PREDICTOR_CHARTS, MAX_QUANTILES
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.arrays import errors_in_rows
 from xlreg.workbook.layout.page import Page, Plot
@@ -45,9 +46,7 @@ def diagnostic_plots(response: Response) -> list[Plot]:
     residual_title = "Residual" if model.gram.weights.are_equal else "Weighted residual"
 
     def against(what: str, caption: str, x: Ref, *more: Series, **axis: Any) -> Plot:
-        title, x_title = (
-            inputs.data.chart_title(page, what, b) for b in ("Residuals against ", "")
-        )
+        title, x_title = (inputs.data.chart_title(page, what, b) for b in (RESIDUALS_AGAINST, ""))
         x_title = x_title if what in coding.columns else what.capitalize()
         series = [dots(x, residual), *more]
         return Plot(Scatter(title, x_title, residual_title, series, **axis), CAPTIONS[caption])
@@ -139,8 +138,7 @@ def _quantile_plot(page: Page, response: Response) -> Plot:
     sample = table.formula("Residual", shown.format(f"SMALL({influence.standardized},@{rank})"))
     _, line = write_span(page, normal)
     series = [dots(normal, sample), guide("Normal", line, line)]
-    scatter = Scatter("Normal Q-Q", "Normal quantile", "Standardized residual", series)
-    return Plot(scatter, CAPTIONS["quantiles"])
+    return Plot(Scatter(*TITLES["quantiles"], series), CAPTIONS["quantiles"])
 
 
 def band_plot(page: Page, model: Solved, source: DataColumn, x: Ref, actual: Ref) -> Plot:
@@ -167,9 +165,6 @@ def band_plot(page: Page, model: Solved, source: DataColumn, x: Ref, actual: Ref
         "x_format": source.number_format,
         "y_format": model.inputs.plan.format_of(quantity.label),
     }
-    caption = "The dashed band is the range for the line itself."
     if has_chances(model):
         y_title, formats = "Chance", formats | {"y_format": "0%", "y_range": (0, 1)}
-    else:
-        caption += " The points should scatter evenly on both sides of the line, all the way along."
-    return Plot(Scatter("The fit and its band", x_title, y_title, series, **formats), caption)
+    return Plot(Scatter(CURVE, x_title, y_title, series, **formats), curve_caption(model.fit))

@@ -1,6 +1,7 @@
 """The Predict sheet: the reader fills in a case, and reads its value, range and warnings."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from xlreg.api import Fit
 from xlreg.model import Year
@@ -14,7 +15,7 @@ from xlreg.workbook.cases.reading import Form, write_moved, write_reading
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.page import Page
 from xlreg.workbook.layout.rules import drop_down
-from xlreg.workbook.layout.table import SheetTable
+from xlreg.workbook.layout.table import Captions, SheetTable
 from xlreg.workbook.layout.text import or_blank, when
 from xlreg.workbook.stages.line import write_line
 from xlreg.workbook.stages.solving import Solved
@@ -27,17 +28,22 @@ GUIDES = ("Lowest in the data", "Highest in the data", "Needed?")
 MOST_INPUTS_BESIDE_RESULTS = 5  # with more, the results would be off the screen
 
 
-def write_predict(worked: Worked) -> None:
+class PredictCells(NamedTuple):
+    inputs: dict[str, Ref]  # by header
+    results: dict[str, Ref]  # by the attribute of a prediction
+
+
+def write_predict(worked: Worked) -> list[PredictCells]:
     fit = worked.model.fit
     if fit.needs_history or not fit.case_columns:
-        return
+        return []
     lookups = write_live_lookups(worked.model)  # they depend on X alone, so serve every response
-    for model in (response.model for response in worked.responses):
-        page = worked.page_for(model, "Predict", "Fill in a case and read its prediction.", 18)
-        _write_sheet(page, model, replace(lookups, fit=model.fit))
+    return [_write_sheet(worked, response.model, lookups) for response in worked.responses]
 
 
-def _write_sheet(page: Page, model: Solved, lookups: Lookups) -> None:
+def _write_sheet(worked: Worked, model: Solved, lookups: Lookups) -> PredictCells:
+    page = worked.page_for(model, "Predict", "Fill in a case and read its prediction.", 18)
+    lookups = replace(lookups, fit=model.fit)
     fit, all_well = model.fit, model.verdict.all_well
     level = percent(fit.spec.confidence)
     page.heading(f"Fill in a case, and read its prediction with {level} ranges")
@@ -70,15 +76,20 @@ def _write_sheet(page: Page, model: Solved, lookups: Lookups) -> None:
     judged = write_doubts(checks, lookups, reading, write_placed(checks, line, reading.cases))
 
     columns, quantity = PREDICTIONS.columns(fit), fit.scale.quantity.label
-    warnings = columns.pop("warnings")
+    warnings, placed = columns.pop("warnings"), {}
     for key, column in columns.items():
         formula = when(f"{judged.defined}*{all_well}=1", line.prediction(key, reading.weights))
         style = theme.BY_KIND[column.kind].but(bold=key in ("typical", "mean"))
-        header = model.inputs.data.label(column.label, quantity)
-        results.formula(header, or_blank(formula), f"predicted_{key}", style)
+        header: Captions = [column.label]
+        if key == "typical":
+            header = model.inputs.data.label(quantity, column.label.removesuffix(quantity))
+        placed[key] = results.formula(header, or_blank(formula), f"predicted_{key}", style)
     warning = when(f"{all_well}=1", judged.warning)
-    results.formula(warnings.label, warning, "predicted_warning", theme.WARNING)
+    placed["warnings"] = results.formula(
+        warnings.label, warning, "predicted_warning", theme.WARNING
+    )
     page.printed.columns = max(results.column + 2, typed[-1].right)
+    return PredictCells(dict(zip((s.header for s in lookups.sources), typed, strict=False)), placed)
 
 
 def _write_input(table: SheetTable, model: Solved, lookups: Lookups, source: DataColumn) -> Ref:
@@ -87,7 +98,7 @@ def _write_input(table: SheetTable, model: Solved, lookups: Lookups, source: Dat
     if (row := inputs.plan.as_written.middle_row) is not None:
         first = inputs.plan.first_case.get(source.header, source.cells[row])
     style = theme.INPUT.but(number_format=source.number_format)
-    header = inputs.data.label(source.header, source.header)
+    header = inputs.data.label(source.header)
     cells = table.values(header, [first, *[None] * (table.rows - 1)], f"input_{source.key}", style)
     table.page.widen(cells, source.width)
     if choices := lookups.choices.get(source.header):

@@ -97,7 +97,7 @@ def _introduce(page: Page, inputs: Inputs, key: str) -> None:
 
 def _responses(inputs: Inputs) -> Captions:
     first, *others = (fit.response.label for fit in inputs.plan.fits)
-    return [first, *others] if others else inputs.data.label(first, first)
+    return [first, *others] if others else inputs.data.label(first)
 
 
 def _own(model: Solved, cells: Ref) -> Ref:

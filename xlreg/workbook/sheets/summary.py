@@ -5,25 +5,24 @@ from collections.abc import Sequence
 
 from xlreg import report
 from xlreg.api import Fit
-from xlreg.model import Outcome
 from xlreg.report.layouts import ANOVA, ANOVA_SOURCES, COEFFICIENTS, DEVIANCE, RATIOS, STATISTICS
-from xlreg.report.notes import DOMINATES, EXACT_FIT, ROWS_TO_DOMINATE, reading_notes
-from xlreg.stats.diagnostics import OVERDISPERSED, OVERDISPERSED_P
+from xlreg.report.notes import reading_notes, single_levels
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.arrays import index
 from xlreg.workbook.layout.page import Page, SheetRole
 from xlreg.workbook.layout.table import Captions
-from xlreg.workbook.layout.text import first_of, significant, when
+from xlreg.workbook.layout.text import first_of, when
+from xlreg.workbook.sheets.cautions import write_cautions
 from xlreg.workbook.sheets.headline import write_headline
-from xlreg.workbook.sheets.related import write_related_errors
 from xlreg.workbook.sheets.words import write_equation, write_sentences
 from xlreg.workbook.stages.data import LONGEST_MESSAGE, NOT_LIVE
 from xlreg.workbook.stages.data_guards import ROWS_LISTED
-from xlreg.workbook.stages.dropped import EMPTY, LONGEST_NOTE
+from xlreg.workbook.stages.dropped import EMPTY
 from xlreg.workbook.stages.solving import Solved
 from xlreg.workbook.worked import Response, Worked
-from xlreg.xlsx import Ref, quote
+from xlreg.xlsx import Ref
 
+CAUTION_COLUMNS = 5  # which reach as far as the coefficients do
 SHORT_EQUATION = 11  # terms; a longer one would push the answer off the first screen
 
 
@@ -47,15 +46,13 @@ def write_summary(worked: Worked) -> None:
             page.note(response.model.fit.response.label, theme.TITLE.but(size=15))
         _write_answer(page.suffixed(response.model.at.page.suffix), response, bool(is_sound))
 
-    _write_notes(page, "Notes from when this workbook was written", plan.as_written.notes)
-    page.heading("What was left out")
+    write_contents(page, [each for each in inputs.document.contents() if each is not page])
+    notes = [*single_levels(design), *plan.as_written.notes]
+    _write_notes(page, "Notes from when this workbook was written", notes)
+    _write_notes(page, "How the table was read", reading_notes(design))
+    page.heading("What was left out")  # last, since it keeps room for rows that edits leave out
     like = "Data row 100 (source row 100): a name has no value. " * (ROWS_LISTED + 1)
     page.live_note(inputs.left_out, like, name="left_out")
-    for name, levels in design.coding.levels.items():
-        if len(levels) == 1:
-            page.note(f'{name} is "{levels[0]}" in every row, so it explains nothing.')
-    _write_notes(page, "How the table was read", reading_notes(design))
-    write_contents(page, [each for each in inputs.document.contents() if each is not page])
 
 
 def write_contents(page: Page, contents: Sequence[Page]) -> None:
@@ -90,10 +87,6 @@ def _write_answer(page: Page, response: Response, is_sound: bool) -> None:
     _write_statistics(page, response)
     page.heading(COEFFICIENTS.heading(model.fit))
     estimates = _write_coefficients(page, model, is_sound)
-    like = max(LONGEST_NOTE, page.document.values(model.dropped.note).item(), key=len)
-    page.live_note(model.verdict.shown(model.dropped.note), like, theme.CAUTION, "dropped")
-    _write_caution(page, response)
-    write_related_errors(page, response)
     if model.likelihood:
         _write_ratios(page, model, estimates)
     write_sentences(page, response)
@@ -178,36 +171,6 @@ def _write_ratios(page: Page, model: Solved, estimates: list[Ref]) -> None:
         )
 
 
-def _write_caution(page: Page, response: Response) -> None:
-    model, influence = response.model, response.influence
-    row = index(model.inputs.data.source_row, influence.positions[0, 0])
-    dominates = (
-        f"AND({model.inputs.rows.count}>={ROWS_TO_DOMINATE},MAX({influence.cooks_distance})>1)"
-    )
-    caution = first_of(
-        (f"{model.squares.is_exact}=1", quote(EXACT_FIT)),
-        (dominates, f'"The case in source row "&{row}&{quote(DOMINATES)}'),
-    )
-    page.live_note(model.verdict.shown(caution), EXACT_FIT, theme.ASIDE, "caution")
-    if model.likelihood and not isinstance(model.fit.response, Outcome):
-        _write_overdispersion(page, model, model.likelihood.dispersion)
-
-
-def _write_overdispersion(page: Page, model: Solved, dispersion: Ref) -> None:
-    fit, y, df = model.fit, model.actual, model.counts.df_residual
-    tests = (
-        f"({dispersion}>{OVERDISPERSED})*(CHISQ.DIST.RT({dispersion}*{df},{df})<{OVERDISPERSED_P})"
-    )
-    if fit.family.gives_chances:  # a share of several trials can be, but not one yes or no
-        tests += f"*SIGN(SUMPRODUCT({y},1-{y}))"
-    flag = model.at.page.fact("Overdispersed?", f"IFERROR({tests},0)", style=theme.PLAIN)
-    errors = "allow for that" if fit.spec.covariance.is_robust else "are too small"
-    start = f"{fit.response.label[:60]} is overdispersed: it varies "
-    end = f" times as much as the model assumes. The standard errors {errors}."
-    text = when(f"{flag}=1", f"{quote(start)}&{significant(dispersion, 3)}&{quote(end)}")
-    page.live_note(model.verdict.shown(text), f"{start}1.23{end}", theme.CAUTION, "overdispersion")
-
-
 def _write_statistics(page: Page, response: Response) -> None:
     model = response.model
     page.heading(STATISTICS.heading(model.fit))
@@ -231,11 +194,15 @@ def _write_statistics(page: Page, response: Response) -> None:
             "aic": (maximum.aic, "model_aic"),
             "chi2": (overall, "chi_squared"),
         }
+    top = page.row
     for key, column in STATISTICS.columns(model.fit).items():
         formula, name = cells[key]
-        style = theme.BY_KIND[column.kind]
-        remark = response.ranking.caveat if response.ranking and key == "auc" else ""
-        page.fact(column.label, model.verdict.shown(formula), name, style, remark)
+        page.fact(column.label, model.verdict.shown(formula), name, theme.BY_KIND[column.kind])
+    # There is seldom any caution, so room for them between the blocks would leave holes.
+    beside = Ref(page.sheet.title, top, 3, page.row - top, CAUTION_COLUMNS)
+    page.side_note(beside, write_cautions(response), theme.CAUTION.but(align="left", indent=2))
+    if response.ranking and response.ranking.caveat:
+        page.note(response.ranking.caveat, theme.ASIDE)
 
 
 def _write_variation(page: Page, model: Solved) -> None:

@@ -12,11 +12,12 @@ SUMS = {"count": "n", "x": "Σx", "y": "Σy", "xx": "Σx²", "xy": "Σxy"}
 MOST_ROWS_BEFORE_SUMS = 40  # a longer table goes last, or it would bury the answer
 
 
-def write_sums(worked: Worked) -> None:
+def write_sums(worked: Worked) -> Ref | None:
+    """Gives the intercept and the slope, by Cramer's rule."""
     model, plan = worked.model, worked.inputs.plan
     is_a_line = model.fit.intercept and len(model.fit.terms) == 2 and len(plan.fits) == 1
     if model.likelihood or not is_a_line:
-        return
+        return None
     page = worked.page(
         "Sums", "The line from four sums", "The same line without matrices.", SheetRole.TEXTBOOK
     )
@@ -34,13 +35,14 @@ def write_sums(worked: Worked) -> None:
     table = page.table(list(SUMS.values()))
     cells = table.reserve("Sum")
     sums = {key: page.name(f"sum_{key}", cells[k, 0]) for k, key in enumerate(SUMS)}
-    _write_solution(page, model, sums, 2 + is_short)
+    solution = _write_solution(page, model, sums, 2 + is_short)
     _write_chart(page, worked)
     if not plan.has_printable_rows:
         page.printed.rows = page.row
     columns = columns or _write_columns(page, model, "The columns that were added up")
     for key, cell in sums.items():
         table.put(cell, f"SUM({columns[key]})", style=theme.PLAIN)
+    return solution
 
 
 def _write_columns(page: Page, model: Solved, heading: str) -> dict[str, Ref]:
@@ -62,7 +64,7 @@ def _write_columns(page: Page, model: Solved, heading: str) -> dict[str, Ref]:
     }
 
 
-def _write_solution(page: Page, model: Solved, sums: dict[str, Ref], step: int) -> None:
+def _write_solution(page: Page, model: Solved, sums: dict[str, Ref], step: int) -> Ref:
     shown = model.verdict.shown
     page.heading(f"{step}. The two normal equations")
     page.note(
@@ -87,13 +89,14 @@ def _write_solution(page: Page, model: Solved, sums: dict[str, Ref], step: int) 
     page.gap()
     table = page.table(["a = Da / D, the intercept", "b = Db / D, the slope"])
     quotients = [shown(when(f"{model.counts.rank}=2", f"{top}/{d}")) for top in (da, db)]
-    table.cells("By sums", quotients, "cramer", theme.RESULT)
+    solution = table.cells("By sums", quotients, "cramer", theme.RESULT)
     table.formula("By matrices", shown(model.projection.coefficients))
     page.note(
         "They are the same because the sums are the entries of XᵀX and Xᵀy. Where x is huge and "
         "varies little, D loses digits: the Check sheet says how many.",
         theme.ASIDE,
     )
+    return solution
 
 
 def _write_chart(page: Page, worked: Worked) -> None:

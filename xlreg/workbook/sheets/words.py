@@ -2,13 +2,13 @@
 
 from xlreg.model import Category, Indicator
 from xlreg.report.certainty import RELATED, UNSURE, is_overconfident, sentences_title
-from xlreg.report.effect import Blank, Effect, Piece
+from xlreg.report.effect import INCLUDES, Blank, Effect, Piece
 from xlreg.report.equation import NOISE, left_side, product_text
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.arrays import index, joined
 from xlreg.workbook.layout.page import Page
-from xlreg.workbook.layout.text import first_of, grouped, or_blank, short, significant, when
-from xlreg.workbook.sheets.related import doubt_from_related_errors
+from xlreg.workbook.layout.text import first_of, grouped, live, or_blank, short, significant, when
+from xlreg.workbook.sheets.cautions import doubt_from_related_errors
 from xlreg.workbook.stages.design import level_number
 from xlreg.workbook.stages.effects import Changes, write_changes
 from xlreg.workbook.stages.solving import Solved
@@ -29,10 +29,8 @@ def write_equation(page: Page, model: Solved) -> None:
     # Where large terms cancel, as with years, typing the equation back in takes more digits.
     cancelling = f"IFERROR(MAX(0,INT(LOG10(SUM({size})/{model.squares.spread}))),0)"
     digits = workings.fact("Digits", f"MIN(15,6+{cancelling})", style=theme.COUNT)
-    products = [(product_text(f)[:200], f.columns) for f in columns.coding.features]
-    if model.fit.intercept:
-        products.insert(0, ("", ()))
-    factors = model.inputs.data.write_labels(table, "Multiplies", products, style=theme.TEXT)
+    products = [""] * model.fit.intercept + [product_text(f)[:200] for f in columns.coding.features]
+    factors, _ = model.inputs.data.write_labels(table, "Multiplies", products, style=theme.TEXT)
     name = f'"·"&@{factors}'
     name = f'IF(ROW()={table.top},"",{name})' if model.fit.intercept else name
     part = f'IF(@{value}<0," − "," + ")&{significant(f"ABS(@{value})", digits)}&{name}'
@@ -44,7 +42,7 @@ def write_equation(page: Page, model: Solved) -> None:
         right = workings.text("Joined", joined(parts[line, :]))
         text, offset = str(right), model.fit.design.model.offset
         if not first:
-            left = model.inputs.data.label_formula(label, model.fit.response.label)
+            left = model.inputs.data.label_formula(label)
             text = f'{left}&" ="&IF(LEFT({right},2)=" +",MID({right},3,9999),{right})'
         if offset and line.stop >= parts.rows:
             text += f"&{short(f' + {offset.text}', 200)}"
@@ -75,7 +73,9 @@ def write_sentences(page: Page, response: Response) -> None:
         sentence = when(f"AND({','.join(tests)})", "&".join(texts))
         like = effect.sentence(fit) + (RELATED if is_overconfident(fit) else UNSURE)
         if page.document.values(changes.included[k, 0]).item():
-            like += " This includes the effect of a column that was dropped from X."
+            like += INCLUDES.format(
+                terms=max((fit.terms[j] for j in fit.determined_by), key=len, default="")
+            )
         page.live_note(model.verdict.shown(or_blank(sentence)), like)
 
 
@@ -119,6 +119,6 @@ def _levels_have_rows(model: Solved, effect: Effect) -> list[str]:
 def _caveat(model: Solved, changes: Changes, k: int) -> str:
     count, name = changes.included[k, 0], index(model.columns.names, changes.included_place[k, 0])
     return first_of(
-        (f"{count}=1", f'" This includes the effect of "&{name}&"."'),
+        (f"{count}=1", live(INCLUDES, terms=name)),
         (f"{count}>1", quote(" This includes the effects of dropped columns.")),
     )

@@ -44,7 +44,7 @@ class DataCells(NamedTuple):
     fingerprints: Ref  # of each row as it was written
     slips_wanted: Ref
     hold_out: Ref | None  # of a series: how many of its last rows are kept out of the fit
-    has_free_headers: bool  # with no rows written, the headers only stand in for the user's
+    free_headers: Sequence[str]  # those that only stand in for the user's own, in Data's order
     show_problem: Callable[[object], Ref]
 
     def captions(self, count: int) -> Live:
@@ -54,34 +54,34 @@ class DataCells(NamedTuple):
     def header(self, place: object) -> str:
         return f"LEFT({index(self.headers, 1, place)},60)"
 
-    def label(self, text: str, column: str = "", *_: str) -> Captions:
-        """Given the columns that it reads. If it ends in the first, it follows a free header."""
-        return Live(self.label_formula(text, column), 1) if self.has_free_headers else [text]
+    def label_formula(self, text: str, before: str = "") -> str:
+        """A text that is a free header follows its cell."""
+        if text not in self.free_headers:
+            return short(before + text)
+        return f"{short(before)}&{self.header(self.free_headers.index(text) + 1)}"
 
-    def label_formula(self, text: str, column: str = "", *_: str) -> str:
-        if not self.has_free_headers or column not in self.columns or not text.endswith(column):
-            return short(text)
-        header = self.header(list(self.columns).index(column) + 1)
-        return f"{short(text.removesuffix(column))}&{header}"
+    def label(self, text: str, before: str = "") -> Captions:
+        is_free = text in self.free_headers
+        return Live(self.label_formula(text, before), 1) if is_free else [before + text]
 
     def write_labels(
         self,
         table: SheetTable,
         header: str,
-        labels: Sequence[tuple[str, Sequence[str]]],
+        texts: Sequence[str],
         name: str | None = None,
         style: Style = theme.LABEL,
-    ) -> Ref:
-        """A column of labels, each given with the columns that it reads."""
-        if not self.has_free_headers:
-            return table.values(header, [text for text, _ in labels], name, style)
-        formulas = [self.label_formula(text, *columns) for text, columns in labels]
-        return table.cells(header, formulas, name, style)
+    ) -> tuple[Ref, Live | None]:
+        """A column of labels, and if any of them follows a header, the captions that do too."""
+        if set(texts).isdisjoint(self.free_headers):
+            return table.values(header, texts, name, style), None
+        cells = table.cells(header, list(map(self.label_formula, texts)), name, style)
+        return cells, Live(cells, len(texts))
 
-    def chart_title(self, page: Page, column: str, before: str = "") -> str | Ref:
-        if self.has_free_headers:
-            return page.text("Title", self.label_formula(before + column, column))
-        return (before + column)[:80]
+    def chart_title(self, page: Page, text: str, before: str = "") -> str | Ref:
+        if text in self.free_headers:
+            return page.text("Title", self.label_formula(text, before))
+        return (before + text)[:80]
 
 
 def write_data(document: Document, plan: Plan) -> DataCells:
@@ -108,7 +108,7 @@ def write_data(document: Document, plan: Plan) -> DataCells:
     prints = table.values(FINGERPRINTS, fingerprints(plan), "fingerprints", muted)
 
     style = theme.INPUT if plan.is_live else theme.PLAIN
-    flags, choices = plan.padded(1.0 * plan.chosen, 1), "1,0"
+    flags, choices = plan.padded(1.0 * plan.design.sample.chosen, 1), "1,0"
     if len(plan.held_out) and not hold_out:
         flags, choices = flags.astype(object), f"{choices},{TEST}"
         flags[plan.held_out] = TEST
@@ -137,7 +137,7 @@ def write_data(document: Document, plan: Plan) -> DataCells:
         fingerprints=prints,
         slips_wanted=wanted,
         hold_out=hold_out,
-        has_free_headers=not plan.has_rows,
+        free_headers=plan.free_headers,
         show_problem=show_problem,
     )
 
@@ -199,7 +199,7 @@ def _write_column(table: SheetTable, plan: Plan, source: DataColumn) -> Ref:
 def _instructions(plan: Plan) -> str:
     if not plan.is_live:
         return NOT_LIVE
-    if not plan.has_rows:
+    if plan.free_headers:
         others = (
             ", and its predictors beside it" if len(plan.data_columns) > 2 else ", and x beside it"
         )

@@ -77,7 +77,7 @@ def write_data_problem(page: Page, plan: Plan, data: DataCells, rows: RowStates,
     # Where the headers are free, a pasted table that is too wide reaches the next column.
     around = table.resized(
         min(table.rows + ROWS_WATCHED, MAX_ROWS - table.top + 1),
-        table.columns + data.has_free_headers,
+        table.columns + bool(data.free_headers),
     )
     counted = f"COUNTA({around})-COUNTA({table})"
     outside = page.fact("Cells outside the table", counted, "cells_outside", theme.COUNT, result=0)
@@ -91,7 +91,7 @@ def write_data_problem(page: Page, plan: Plan, data: DataCells, rows: RowStates,
         (f"OR(ROWS({table})<>{table.rows},COLUMNS({table})<>{table.columns})", damaged),
         (f"SUM({moved})>0", damaged),
         (f"{outside}>0", quote(_outside_message(data))),
-        *(_paste_cases(page, data) if data.has_free_headers else [renamed]),
+        *(_paste_cases(page, data) if data.free_headers else [renamed]),
         (f'{fault}<>""', fault),
         *_option_cases(data, rows),
         (f"{rows.count}=0", quote("The table on Data has no complete rows yet. Enter some there.")),

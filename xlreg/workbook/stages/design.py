@@ -23,7 +23,7 @@ from xlreg.model import (
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.arrays import first_place, index
 from xlreg.workbook.layout.page import Page
-from xlreg.workbook.layout.table import Captions, Live, SheetTable
+from xlreg.workbook.layout.table import Captions, SheetTable
 from xlreg.workbook.stages.inputs import Inputs
 from xlreg.xlsx import Ref
 
@@ -121,7 +121,7 @@ class Columns(NamedTuple):
         return x
 
     def write_column(self, table: SheetTable, feature: Feature, formula: str) -> None:
-        header = self.inputs.data.label(feature.label, *feature.columns)
+        header = self.inputs.data.label(feature.label)
         table.formula(header, formula, style=theme.PLAIN if feature.is_as_typed else theme.NUMBER)
 
 
@@ -165,10 +165,9 @@ def write_columns(page: Page, inputs: Inputs, coding: Coding) -> Columns:
     page.heading("The columns of X")
     count, data = len(coding.column_labels), inputs.data
     table = page.table(count)
-    reads = [()] * coding.intercept + [feature.columns for feature in coding.features]
-    texts = [(text[:120], read) for text, read in zip(coding.column_labels, reads, strict=True)]
-    names = data.write_labels(table, "Term", texts, "term_names")
-    labels = Live(names, count) if data.has_free_headers else coding.column_labels
+    texts = [text[:120] for text in coding.column_labels]
+    names, following = data.write_labels(table, "Term", texts, "term_names")
+    labels = following or coding.column_labels
     ones = table.values("Ones", np.ones(count), "column_ones", theme.PLAIN)
     places = [np.arange(1, count + 1)]
     number = page.table(["Number"]).values(labels, places, "column_number", theme.PLAIN)

@@ -41,9 +41,13 @@ def write_dropped(page: Page, basis: Basis, fit: Fit) -> Dropped:
     written = table.values("Kept when written?", 1.0 * fit.kept, style=theme.PLAIN)
     kind = table.cells("Now", kinds, "column_kinds", theme.PLAIN)
     # A column that was never filled in is no news, and a new base gets a sentence of its own.
-    news = f'({kind}="dropped")'
-    if inputs.plan.has_rows:
-        news = f"({news}+({kind}={EMPTY}))"
+    plan = inputs.plan
+    filled = {name for name, column in plan.by_header.items() if column.present[plan.order].any()}
+    flags = [1.0 * filled.issuperset(feature.columns) for feature in columns.coding.features]
+    was_filled = table.values(
+        "Filled when written?", [1.0] * columns.coding.intercept + flags, style=theme.PLAIN
+    )
+    news = f'(({kind}="dropped")+({kind}={EMPTY})*{was_filled})'
     count = page.fact("To be named", f"SUM(1*{news})", style=theme.COUNT)
 
     listing = page.table([f"Dropped, number {k}" for k in range(1, LISTED + 1)])

@@ -24,6 +24,7 @@ class Tested(NamedTuple):
     scored: Ref  # 1 or 0
     actual: Ref
     weights: Ref | None = None
+    times: Ref | None = None  # of a series
 
 
 class Guess(NamedTuple):
@@ -69,7 +70,7 @@ def write_tested_rows(table: SheetTable, model: Solved) -> HeldOut:
 
 
 def score_trial(model: Solved, trial: Trial) -> HeldOut:
-    tested, ahead = Tested(trial.scored, trial.actual, trial.weights), trial.ahead
+    tested, ahead = Tested(trial.scored, trial.actual, trial.weights, trial.ahead.time), trial.ahead
     auc = _write_auc(ahead.table.page, ahead.table, model, tested, ahead.line.line)
     results = ahead.results
     return HeldOut(tested, Guess(results["typical"], results["lower"], results["upper"], auc))

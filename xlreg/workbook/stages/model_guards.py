@@ -58,7 +58,7 @@ def write_verdict(
         f"IFERROR((MAX(ABS({inflation}))<{MAX_INFLATION / stricter:.0E})*"
         f"(MAX(ABS({penalised}))<{MAX_INFLATION_BEFORE_CENTRING / stricter:.0E}),0)"
     )
-    if inputs.plan.has_rows and page.document.values(factor.rank).item() < fit.rank:
+    if 0 < page.document.values(factor.rank).item() < fit.rank:
         # xlreg's extra digits told apart columns that cells cannot, so to drop one would be wrong.
         within_limits += f"*({factor.rank}>={fit.rank})"
     trusted = page.fact("Enough digits?", within_limits, style=theme.PLAIN)

@@ -28,7 +28,8 @@ class Ranking(NamedTuple):
     def caveat(self) -> str:
         """The area is exact only where every row has a cut-off of its own."""
         cuts = self.cuts.rows - 1
-        return f"From {cuts} cut-offs, so good to about three decimals." * (cuts < self.key.rows)
+        text = f"The area comes from {cuts} cut-offs, so it is good to about three decimals."
+        return text * (cuts < self.key.rows)
 
 
 def write_ranking(page: Page, model: Solved) -> Ranking | None:

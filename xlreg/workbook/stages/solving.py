@@ -113,7 +113,7 @@ def solve(
         own, label = at.suffixed(f"_{place + 1}" if place else ""), fit.response.label
         own.page.heading(f"The answer for {label}")
         y = own.page.name("y", design.y[:, place])
-        line = write_projection(own, gram, y, inputs.data.label(label, label))
+        line = write_projection(own, gram, y, inputs.data.label(label))
         squares = estimates.write_squares(own.page, gram, line, counts)
         yield _with_errors(fit, own, gram, leverage, counts, line, squares, verdict, dropped)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from xlreg.data import Labels, Numbers, fold
 from xlreg.errors import DataError, ModelError
-from xlreg.model import Category, Design, Earlier, Filled, Input, Outcome, Variable, level_codes
+from xlreg.model import Category, Design, Earlier, Filled, Outcome, level_codes
 from xlreg.workbook.stages.gaps import gap_marks
 
 
@@ -65,7 +65,7 @@ def sources_of(designs: Sequence[Design]) -> list[DataColumn]:
 
     In that order, so that each kind is one block of cells.
     """
-    design, readers = designs[0], readers_of(designs)
+    design = designs[0]
     numbers = {column.name: column for column in design.inputs if isinstance(column, Numbers)}
     labels = {column.name: column for column in design.inputs if isinstance(column, Labels)}
     coded = _coded(designs)
@@ -74,7 +74,7 @@ def sources_of(designs: Sequence[Design]) -> list[DataColumn]:
     # A gap leaves its row out, unless it is filled or the column is read only by later rows.
     needed = {
         name
-        for each in readers
+        for each in design.sample.inputs
         if not isinstance(each, Earlier | Filled) and getattr(each, "fill", None) is None
         for name in each.columns
     }
@@ -101,16 +101,6 @@ def sources_of(designs: Sequence[Design]) -> list[DataColumn]:
             )
         sources.append(_with_levels(source, design, *coded[header]) if header in coded else source)
     return sources
-
-
-def readers_of(designs: Sequence[Design]) -> list[Input | Category]:
-    """All that these models and their options read from a row."""
-    options, timeline = designs[0].sample.options, designs[0].sample.timeline
-    readers = [each for design in designs for each in design.model.inputs]
-    readers += [Variable(options.weights)] if options.weights else []
-    readers += [Category(options.cluster)] if options.cluster else []
-    readers += [Variable(timeline.name)] if timeline and timeline.column else []
-    return list(dict.fromkeys(readers))
 
 
 def time_header(design: Design) -> str | None:

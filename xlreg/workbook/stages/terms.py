@@ -46,7 +46,7 @@ def write_terms(model: Solved) -> Terms | None:
 
     page.gap()
     table, label_formula = page.table(len(terms)), model.inputs.data.label_formula
-    texts = [label_formula(term.label, *term.factors[0].columns) for term in terms]
+    texts = [label_formula(term.label) for term in terms]
     names = table.cells("Term", texts, "whole_terms", theme.LABEL)
     counted = [f"SUM({model.factor.in_use}*{blocks.mask([term])})" for term in terms]
     df = table.cells("df", counted, style=theme.COUNT)
