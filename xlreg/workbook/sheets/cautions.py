@@ -21,7 +21,7 @@ from xlreg.workbook.stages.solving import Solved
 from xlreg.workbook.worked import Response
 from xlreg.xlsx import Ref, quote
 
-ESTIMATED = "The data has changed, so what matters most is now from Wald's test, and not refits."
+ESTIMATED = "The data has changed, so the shares lost are now estimates from Wald's test."
 
 
 def write_cautions(response: Response) -> str:
