@@ -51,13 +51,17 @@ def _text_lines(section: Section) -> list[str]:
         wrapper = textwrap.TextWrapper(WIDTH, "  ", "    ", break_on_hyphens=False)
         return [_plain(section.title), *(wrapper.fill(_plain(line)) for line in section.lines)]
     header, body, are_words = laid_out(section)
-    rows = [[_plain(cell) for cell in row] for row in (header, *body) if row]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    layout = "".join(
-        f"  {{:{'<' if is_words else '>'}{width}}}"
-        for is_words, width in zip(are_words, widths, strict=True)
-    )
-    return [_plain(section.title), *(layout.format(*row).rstrip() for row in rows)]
+    rows = [row for row in (header, *body) if row]
+    columns = []
+    for place, is_words in enumerate(are_words):
+        cells = [row[place] for row in rows]
+        # One look at a whole column spares most tables a call for each cell.
+        if _plain(whole := "".join(cells)) != whole:
+            cells = list(map(_plain, cells))
+        width, padded = max(map(len, cells)), str.ljust if is_words else str.rjust
+        columns.append([padded(cell, width) for cell in cells])
+    lines = map("  ".join, zip(*columns, strict=True))
+    return [_plain(section.title), *(f"  {line}".rstrip() for line in lines)]
 
 
 def _plain(text: str) -> str:

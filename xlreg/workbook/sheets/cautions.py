@@ -77,7 +77,8 @@ def _overdispersion(model: Solved, dispersion: Ref) -> str:
 
 
 def _related_errors(response: Response) -> str:
-    effect = f"{TOO_SURE} {WHY_RELATED} Or write the workbook again. {ALLOW_FOR_RELATED}."
+    remedy = ALLOW_FOR_RELATED._replace(label="Or write the workbook again, and allow for it")
+    effect = f"{TOO_SURE} {WHY_RELATED} {remedy}."
     if response.model.fit.spec.covariance.allows_for_related_errors:
         effect = ALLOWED_FOR
     watson = f"FIXED({response.related.durbin_watson},2)"
