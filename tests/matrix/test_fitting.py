@@ -91,3 +91,16 @@ def test_category_with_a_rare_base_level_needs_only_plain_precision():
     solution = plain_precision_fit(Problem(np.eye(30)[level][:, 1:], y[:, None], True, None, None))
     counts = np.bincount(level)
     assert_allclose(solution.unit_stderr[1:], np.sqrt(1 / counts[0] + 1 / counts[1:]), rtol=1e-13)
+
+
+def test_constant_column_near_the_largest_double_is_dropped():
+    x = np.column_stack([np.arange(5.0), np.full(5, 1e305)])
+    solution = least_squares(x, np.array([[0.0], [2], [1], [4], [3]]), intercept=True)
+    assert solution.determined_by == {2: (0,)}
+    assert_allclose(solution.coef[:, 0], [0.4, 0.8, 0])  # Sxy / Sxx = 8 / 10
+
+
+def test_a_fit_leaves_numpys_settings_as_they_were():
+    before = np.getbufsize(), np.geterr()
+    least_squares(np.arange(3.0)[:, None], np.array([[0.0], [2], [1]]), intercept=True)
+    assert (np.getbufsize(), np.geterr()) == before

@@ -88,6 +88,13 @@ def test_t_has_twelve_digits(df):
         assert_twelve_digits(area, float(t_p_value(-t, df)), *exact)
 
 
+@pytest.mark.parametrize("df", [1, 7, 10**8])
+def test_t_near_zero_has_fourteen_digits(df):
+    sizes = np.geomspace(1e-16, 1, 50)
+    exact = [float(exact_f(mpmath.mpf(t) ** 2, 1, df)[0]) for t in sizes.tolist()]
+    np.testing.assert_allclose(t_p_value(sizes, df), exact, rtol=1e-14)
+
+
 @pytest.mark.parametrize("above", DFS)
 @pytest.mark.parametrize("below", DFS)
 def test_f_has_twelve_digits(above, below):

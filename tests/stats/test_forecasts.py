@@ -363,6 +363,17 @@ def test_lag_that_cannot_be_fed_back_is_held_out_one_step_ahead():
         fit.forecast(3)
 
 
+@pytest.mark.parametrize(("absent", "is_one_step"), [([], False), ([93], True)])
+def test_one_period_ahead_is_said_when_a_gap_puts_held_out_rows_past_the_lag(absent, is_one_step):
+    # Six rows lie within reach of a lag of 6, unless a missing month stretches them over seven.
+    table = series().assign(y=lambda t: (t.y - 100).round()).drop(absent)
+    fit = xlreg.regress("y ~ lag(y, 6)", table, family="poisson", holdout=6)
+    assert fit.holdout.is_one_step == is_one_step
+    assert any("one period ahead" in note for note in fit.notes) == is_one_step
+    earlier = table.y[table.index[-6:] - 6].to_numpy()
+    assert fit.holdout.prediction.mean == approx(np.exp(fit.coef[0] + fit.coef[1] * earlier))
+
+
 def test_effect_under_a_lagged_response_is_said_to_build_up():
     fit = xlreg.regress("y ~ lag(y) + ads", series())
     assert ", at first." in fit.sentences[1]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from xlreg import stats
-from xlreg.api.results import Comparison, Fit, Fits, fitted
+from xlreg.api.results import Comparison, Fit, Fits, fit_design
 from xlreg.data import Reading, Table, as_table, pair, with_column
 from xlreg.errors import ModelError
 from xlreg.model import MAX_COEFFICIENTS, Design, build_designs, mentions, parse, plain_model
@@ -48,7 +48,7 @@ def regress(y: object, x: object = None, **options: Any) -> Fit | Any:
     predictors = tuple(name for name in paired.predictors if name not in taken)
     model = plain_model(paired.responses, predictors or paired.predictors, spec.intercept)
     (design,) = build_designs([model], table, spec)
-    return fitted(spec, design)
+    return fit_design(spec, design)
 
 
 @with_keywords(Spec, Reading)
@@ -60,7 +60,7 @@ def compare(models: Sequence[str], table: object, **options: Any) -> Comparison:
 
 def fit_spec(spec: Spec, source: object, reading: Reading = _AS_FOUND) -> Fit | Fits:
     spec, (design,) = _designs(spec, [spec.model], source, reading)
-    return fitted(spec, design)
+    return fit_design(spec, design)
 
 
 def compare_specs(
@@ -71,7 +71,7 @@ def compare_specs(
     if not texts or not all(isinstance(text, str) for text in texts):
         raise ModelError('Give the models to compare as text: ["y ~ a", "y ~ a + b"].')
     spec, designs = _designs(spec, texts, source, reading)
-    results = [fitted(spec, design) for design in designs]
+    results = [fit_design(spec, design) for design in designs]
     fits = tuple(result for result in results if isinstance(result, Fit))
     if len(fits) < len(results):
         raise ModelError("Each model to compare must have a single response.")

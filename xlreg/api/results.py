@@ -108,7 +108,7 @@ class Fit(stats.Analysis, Printable):
         if self.design.sample.timeline is None:
             spec = replace(self.spec, time=True)
             (design,) = build_designs([self.design.model], self.design.table, spec)
-            return each_fit(fitted(spec, design))[self.which].forecast(ahead)
+            return each_fit(fit_design(spec, design))[self.which].forecast(ahead)
         if ahead is None:
             return Quote.of(stats.forecast(self))
         if not isinstance(ahead, Real):
@@ -223,7 +223,7 @@ class Comparison(Printable):
         return report.comparison_summary(self.fits, self.scores)
 
 
-def fitted(spec: stats.Spec, design: Design) -> Fit | Fits:
+def fit_design(spec: stats.Spec, design: Design) -> Fit | Fits:
     spec = spec if spec.model == design.model.text else replace(spec, model=design.model.text)
     family = spec.family_for(design.model)
     estimates = family.estimate(design)

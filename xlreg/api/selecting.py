@@ -5,7 +5,7 @@ from typing import Any
 
 from xlreg import report, stats
 from xlreg.api.requests import split_options, table_for
-from xlreg.api.results import Fit, Printable, each_fit, fitted
+from xlreg.api.results import Fit, Printable, each_fit, fit_design
 from xlreg.data import Reading
 from xlreg.errors import ModelError
 from xlreg.model import (
@@ -56,7 +56,7 @@ def select_spec(spec: Spec, source: object, reading: Reading, criterion: str = "
     table, spec = table_for(spec, [spec.model], source, reading)
     model, set_aside = candidates(spec, table)
     sample = draw_sample([model], table, spec)
-    (start,) = each_fit(fitted(spec, build_design(replace(model, products=()), sample)))
+    (start,) = each_fit(fit_design(spec, build_design(replace(model, products=()), sample)))
     if start.n < ROWS_TO_SEARCH:
         gaps = " ".join(rows_lost(sample, start.n, 0))
         raise ModelError(
@@ -69,6 +69,6 @@ def select_spec(spec: Spec, source: object, reading: Reading, criterion: str = "
     model = replace(model, text=written(model, table))
     # The rows that other candidates cost come back, unless that would change which are held out.
     design = build_design(model, sample) if spec.holdout else build_designs([model], table, spec)[0]
-    (best,) = each_fit(fitted(spec, design))
+    (best,) = each_fit(fit_design(spec, design))
     notes = (*set_aside, *rows_lost(sample, start.n, best.n), *search_notes(best, found))
     return Selection(best, criterion, found.steps, found.cv_rmse, notes)

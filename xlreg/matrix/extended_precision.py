@@ -28,7 +28,7 @@ RESOLUTION = 1e-22
 MAX_AMPLIFICATION = 16
 
 
-class Round(NamedTuple):
+class Progress(NamedTuple):
     basis: Pair
     remainders: Floats  # the lengths of the columns of Z
     vanished: Flags  # dropped columns and exact responses
@@ -38,7 +38,9 @@ class Round(NamedTuple):
 
 def extended_precision_fit(problem: Problem) -> Solution:
     data = Scaled(problem)
-    state = Round(Pair(np.eye(problem.width)), data.sizes, np.zeros(problem.width, bool), 1, False)
+    state = Progress(
+        Pair(np.eye(problem.width)), data.sizes, np.zeros(problem.width, bool), 1, False
+    )
     sample_step = problem.n // max(12 * problem.p, 1000) | 1
     if sample_step > 1:
         state = _converge(data, state, sample_step)
@@ -48,7 +50,7 @@ def extended_precision_fit(problem: Problem) -> Solution:
     return _solution(data, state)
 
 
-def _converge(data: Scaled, state: Round, step: int) -> Round:
+def _converge(data: Scaled, state: Progress, step: int) -> Progress:
     for _ in range(20 + data.problem.p):
         state = _improve(data, state, step)
         if state.is_final:
@@ -56,7 +58,7 @@ def _converge(data: Scaled, state: Round, step: int) -> Round:
     return state
 
 
-def _improve(data: Scaled, state: Round, step: int) -> Round:
+def _improve(data: Scaled, state: Progress, step: int) -> Progress:
     p = data.problem.p
     gram = data.gram(state.basis, state.depth, step)
 
@@ -99,7 +101,7 @@ def _improve(data: Scaled, state: Round, step: int) -> Round:
         and depth <= state.depth
         and amplification(swept.root(), np.sqrt(gram.diagonal()[:p])) <= MAX_AMPLIFICATION
     )
-    return Round(basis, remainders, vanished, depth, is_final)
+    return Progress(basis, remainders, vanished, depth, is_final)
 
 
 def _rounding(
@@ -125,7 +127,7 @@ def _response_rounding(data: Scaled, combinations: Floats, remainders: Floats) -
     return np.asarray(np.minimum(rounding, most))
 
 
-def _solution(data: Scaled, state: Round) -> Solution:
+def _solution(data: Scaled, state: Progress) -> Solution:
     problem, p = data.problem, data.problem.p
     x_scale, y_scale = data.scale[:p], data.scale[p:]
     kept, exact = ~state.vanished[:p], state.vanished[p:]

@@ -119,15 +119,14 @@ def block_gram(block: Floats) -> Floats:
 def lengths(a: Floats, weights: Floats | None = None) -> Floats:
     """The length of each column, even where its square would overflow or underflow."""
     if weights is None:
-        squares = np.vecdot(a.T, a.T) if a.flags.f_contiguous else np.einsum("ij,ij->j", a, a)
+        squares = np.einsum("ij,ij->j", a, a)
     else:
         squares = np.einsum("ij,ij,i->j", a, a, weights)
     result: Floats = np.sqrt(squares)
-    for j, square in enumerate(squares.tolist()):
-        if not SAFE_SQUARE < square < 1 / SAFE_SQUARE:
-            column = a[:, j] if weights is None else a[:, j] * np.sqrt(weights)
-            largest = np.abs(column).max(initial=0.0)
-            result[j] = largest * np.linalg.norm(column / largest) if largest else 0.0
+    for j in (~((squares > SAFE_SQUARE) & (squares < 1 / SAFE_SQUARE))).nonzero()[0].tolist():
+        column = a[:, j] if weights is None else a[:, j] * np.sqrt(weights)
+        largest = np.abs(column).max(initial=0.0)
+        result[j] = largest * np.linalg.norm(column / largest) if largest else 0.0
     return result
 
 

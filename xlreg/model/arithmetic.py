@@ -8,6 +8,7 @@ call       = function(arithmetic) | lag(arithmetic [, periods]) | diff(the same)
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from xlreg.data import Table
 from xlreg.errors import LimitError
@@ -25,7 +26,9 @@ from xlreg.model.limits import MAX_DEPTH, MAX_LAG
 from xlreg.model.tokens import Tokens
 
 
+@cache
 def parse_arithmetic(text: str) -> Expression:
+    """For the package's own few formulas, which every fit would otherwise parse again."""
     return ArithmeticParser(Tokens(text)).arithmetic()
 
 
@@ -78,10 +81,9 @@ class ArithmeticParser:
         if function not in (*FUNCTIONS, "i", "lag", "diff", "trend", "year", "fill"):
             raise self.tokens.error(
                 f"{name}() cannot be used here. The functions are log, {', '.join(FUNCTIONS)}, I, "
-                "lag, diff, trend, year and fill; and for a whole predictor poly, cat, "
-                "pool, month, "
-                "quarter, weekday, season and offset. A column name with brackets in it goes in "
-                "square ones: [price (EUR)]."
+                "lag, diff, trend, year and fill; and for a whole predictor poly, cat, pool, "
+                "month, quarter, weekday, season and offset. A column name with brackets in it "
+                "goes in square ones: [price (EUR)]."
             )
         with self.brackets():
             return self.call(function)
@@ -100,8 +102,7 @@ class ArithmeticParser:
                 argument = self.on_columns(self.arithmetic())
                 example = f"a number of periods, as in {function}(a, 12),"
                 distance = self.whole(example, MAX_LAG) if self.tokens.skip(",") else 1
-                if argument.depth > MAX_DEPTH // 3:  # each diff doubles the work
-                    check_depth(MAX_DEPTH + 1)
+                check_depth(3 * argument.depth)  # it counts thrice, as each diff doubles the work
                 return (Lag if function == "lag" else Diff)(argument, distance)
         return self.arithmetic() if function == "i" else Call(function, self.arithmetic())
 

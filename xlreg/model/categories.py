@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,6 +29,13 @@ CALENDAR_PARTS: dict[str, tuple[tuple[str, ...], Callable[[Floats], np.ndarray],
     ),
     "weekday": (calendar.WEEKDAYS, calendar.weekdays, "WEEKDAY({},2)"),
 }
+
+
+class Cycle(NamedTuple):
+    """Levels that are worked out, and not read from cells."""
+
+    levels: tuple[str, ...]
+    place_formula: str  # a cell's place among them, counted from 1; {} stands for the cell
 
 
 @dataclass(frozen=True)
@@ -64,8 +72,7 @@ class Category:
         return spell(self.column)
 
     @property
-    def cycle(self) -> tuple[tuple[str, ...], str] | None:
-        """If its levels are worked out: all of them, and the formula for a cell's place there."""
+    def cycle(self) -> Cycle | None:
         return None
 
     def read(self, source: Source) -> Labels:
@@ -125,8 +132,9 @@ class CalendarPart(Category):
         return f"{self.function}({spell(self.column)})"
 
     @property
-    def cycle(self) -> tuple[tuple[str, ...], str]:
-        return CALENDAR_PARTS[self.function][::2]
+    def cycle(self) -> Cycle:
+        levels, _, formula = CALENDAR_PARTS[self.function]
+        return Cycle(levels, formula)
 
     def read(self, source: Source) -> Labels:
         column = source.numbers[self.column]
@@ -156,12 +164,12 @@ class Season(Category):
         return self.label
 
     @property
-    def cycle(self) -> tuple[tuple[str, ...], str]:
-        return tuple(map(str, range(1, self.length + 1))), f"MOD({{}},{self.length})+1"
+    def cycle(self) -> Cycle:
+        return Cycle(tuple(map(str, range(1, self.length + 1))), f"MOD({{}},{self.length})+1")
 
     def read(self, source: Source) -> Labels:
         codes = np.where(source.periods > NO_PERIOD, source.periods % self.length, -1)
-        return _with_codes(source.columns[0], self.cycle[0], codes)
+        return _with_codes(source.columns[0], self.cycle.levels, codes)
 
     def why_missing(self, source: Source, row: int) -> str:
         return ""

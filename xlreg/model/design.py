@@ -12,6 +12,7 @@ from xlreg.errors import DataError, LimitError, ModelError
 from xlreg.matrix import Floats, LowParts
 from xlreg.model.categories import Season
 from xlreg.model.centring import centred
+from xlreg.model.clusters import resting_on_one_cluster
 from xlreg.model.coding import Coding, code
 from xlreg.model.expressions import Expression, Variable
 from xlreg.model.limits import MAX_DESIGN_CELLS, MAX_RESPONSE
@@ -85,29 +86,9 @@ class Design:
     @cached_property
     def untestable(self) -> np.ndarray:
         """The coefficients that rest on a single cluster, whose residuals then cancel exactly."""
-        found, clusters = np.zeros(len(self.coding.labels), bool), self.clusters
-        if clusters is None:
-            return found
-
-        def in_one(rows: np.ndarray) -> bool:
-            return bool(rows.any()) and np.ptp(clusters[rows]) == 0
-
-        for term, span in self.coding.positions.items():
-            columns = self.x[
-                :, span.start - self.coding.intercept : span.stop - self.coding.intercept
-            ]
-            # An ordinary column of numbers shows within a few rows that it spans clusters.
-            head = columns[:: len(columns) // 100 | 1]
-            if not head.size or ((head % 1).all() and np.ptp(clusters[:: len(columns) // 100 | 1])):
-                continue
-            found[span] = [in_one(column != 0) for column in columns.T]
-            if (
-                len(term.factors) == 1
-                and in_one(np.count_nonzero(columns, axis=1) == 0)
-                and np.isin(columns, (0, 1)).all()
-            ):
-                found[span], found[: self.coding.intercept] = True, True
-        return found
+        if self.clusters is None:
+            return np.zeros(len(self.coding.labels), bool)
+        return resting_on_one_cluster(self.coding, self.x, self.clusters)
 
     @cached_property
     def x_low(self) -> LowParts:
@@ -176,7 +157,7 @@ def build_designs(models: Sequence[Model], table: Table, options: DesignOptions)
 
 
 def build_design(model: Model, sample: Sample) -> Design:
-    source, rows, weights = sample.source, sample.fitted, sample.options.weights
+    source, rows, weighted_by = sample.source, sample.fitted, sample.options.weights
     count = source.count if isinstance(rows, slice) else len(rows)
     if count == 0:
         raise _too_few_rows(sample, "There are 0 rows to fit.")
@@ -202,8 +183,8 @@ def build_design(model: Model, sample: Sample) -> Design:
     responses = [_response(part, cases, sample) for part in model.responses]
     y = np.column_stack(responses) if responses[1:] else np.ascontiguousarray(responses[0])[:, None]
     offset = _response(model.offset, cases, sample) if model.offset else None
-    row_weights = source.numbers[weights].values[rows] if weights else None
-    return Design(model, coding, sample, cases, x, y, row_weights, offset)
+    weights = source.numbers[weighted_by].values[rows] if weighted_by else None
+    return Design(model, coding, sample, cases, x, y, weights, offset)
 
 
 def why_undefined(part: Feature | Expression, source: Source, row: int) -> str:

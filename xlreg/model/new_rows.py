@@ -15,6 +15,9 @@ from xlreg.model.levels import Codes, list_levels
 from xlreg.model.source import Positions, Source
 from xlreg.model.terms import Cases, Feature
 
+# A workbook fills these blanks with formulas.
+COUNTS_AS_OTHER = '{rows_have} {category} "{label}", so it counts as ' + OTHER
+
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
@@ -74,14 +77,13 @@ class _Coder:
         for row in np.flatnonzero(np.isin(labels.codes, unseen) & (codes >= 0)).tolist():
             level = labels.levels[labels.codes[row]]
             self.remarks[row].append(
-                f'no row has {category.label} "{level}", so it counts as {OTHER}'
+                COUNTS_AS_OTHER.format(rows_have="no row has", category=category.label, label=level)
             )
         for row in np.flatnonzero((codes < 0) & (labels.codes >= 0) & self.asked).tolist():
             self.refuse(
                 row,
                 f'{self.source.address(labels, row)} holds "{labels.levels[labels.codes[row]]}", a '
-                "category that "
-                "the model has not seen",
+                "category that the model has not seen",
                 f"{category.label} can be {list_levels(levels)}.",
             )
         return codes

@@ -2,7 +2,7 @@
 
 from xlreg.stats.comparison import Score, origins, ranking_errors, score
 from xlreg.stats.correlation import correlations
-from xlreg.stats.covariance import Clustered, Covariance, NeweyWest, Workings
+from xlreg.stats.covariance import Clustered, Covariance, CovarianceCells, NeweyWest
 from xlreg.stats.diagnostics import MOST_INFLUENTIAL, NO_DEVIATION, Analysis
 from xlreg.stats.estimates import LONE_ROW_TOLERANCE
 from xlreg.stats.evidence import NO_RANGES
@@ -28,6 +28,7 @@ __all__ = [
     "Chi2Test",
     "Clustered",
     "Covariance",
+    "CovarianceCells",
     "Errors",
     "FTest",
     "Family",
@@ -41,7 +42,6 @@ __all__ = [
     "Spec",
     "Step",
     "Test",
-    "Workings",
     "actual_values",
     "can_look_ahead",
     "correlations",

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from xlreg.stats.regression import Regression
 
 
-class Workings(Protocol):
+class CovarianceCells(Protocol):
     """The cells that a filling's formulas read. In a row that is left out they hold 0."""
 
     @property
@@ -77,7 +77,7 @@ class Covariance:
         """For the fit's orthonormal basis, in which it is the covariance of the effects."""
         return fit.variance * np.eye(fit.rank)
 
-    def filling_formula(self, cells: Workings, x: str) -> str:
+    def filling_formula(self, cells: CovarianceCells, x: str) -> str:
         """The same for any matrix `x` whose rows carry the roots of their weights."""
         return f"{cells.variance}*MMULT(TRANSPOSE({x}),{x})"
 
@@ -105,7 +105,7 @@ class Heteroskedastic(Covariance):
         scores = fit.estimates.basis * np.sqrt(squares)[:, None]
         return scores.T @ scores
 
-    def filling_formula(self, cells: Workings, x: str) -> str:
+    def filling_formula(self, cells: CovarianceCells, x: str) -> str:
         square = f"{cells.errors}*{cells.errors}"
         if self.leverage_power:
             square += f"/(1-{cells.leverage})^{self.leverage_power}"
@@ -147,7 +147,7 @@ class NeweyWest(Covariance):
         across = scores.T @ nearby
         return np.asarray((scores.T @ scores + across + across.T) * fit.n / max(fit.df_resid, 1))
 
-    def filling_formula(self, cells: Workings, x: str) -> str:
+    def filling_formula(self, cells: CovarianceCells, x: str) -> str:
         scores = f"({x}*{cells.errors})"
         own = f"MMULT(TRANSPOSE({scores}),{scores})"
         if across := cells.nearby_products(scores, self):
@@ -182,7 +182,7 @@ class Clustered(Covariance):
             sums @ sums.T * (count / (count - 1) * (fit.n - 1) / max(fit.df_resid, 1))
         )
 
-    def filling_formula(self, cells: Workings, x: str) -> str:
+    def filling_formula(self, cells: CovarianceCells, x: str) -> str:
         sums, count = cells.cluster_sums(f"({x}*{cells.errors})"), cells.clusters_used
         correction = f"{count}/MAX({count}-1,1)*({cells.rows_used}-1)/MAX({cells.df_residual},1)"
         return f"MMULT(TRANSPOSE({sums}),{sums})*{correction}"

@@ -33,6 +33,14 @@ SETTLED_IF_LARGE = 1e-9  # the furthest of very many rows moves far more than th
 NOISE = 1e-7
 LEAST_VARIANCE = 1e-40
 SEPARATION_ROUND = 7  # an ordinary fit has nearly settled by then
+# A workbook says these too.
+NOT_SETTLED = (
+    "The fit did not settle in {rounds} rounds, so it has no answer to trust. Some predictors "
+    "nearly decide the outcome"
+)
+NOTHING_TO_EXPLAIN = (
+    "{response} is the same in every row that is used, so there is nothing to explain."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,8 +157,7 @@ class Likelihood(Family):
             line, likelihood = self._climb(outcomes, line, step, likelihood)
             last_size = size
         raise ModelError(
-            f"The fit did not settle in {MAX_ROUNDS} rounds, so it has no answer to trust. Some "
-            "predictors nearly decide the outcome: use fewer terms, or pool rare levels."
+            f"{NOT_SETTLED.format(rounds=MAX_ROUNDS)}: use fewer terms, or pool rare levels."
         )
 
     def round(
@@ -208,10 +215,7 @@ class Likelihood(Family):
             cell = design.table.field(response.columns[0]).address(int(design.positions[row]))
             raise DataError(f"{cell} makes {response.label} {y[row]:g}, but {self.rule}.")
         if y.min() == y.max() and y[0] in self.bounds:
-            raise ModelError(
-                f"{response.label} is the same in every row that is used, so there is nothing "
-                "to explain."
-            )
+            raise ModelError(NOTHING_TO_EXPLAIN.format(response=response.label))
 
     def scale(self, response: Expression) -> Scale:
         mean = parse_arithmetic(self.mean_text)

@@ -8,6 +8,7 @@ import numpy as np
 from xlreg.data import Labels, Numbers, Table
 from xlreg.errors import DataError
 from xlreg.matrix import Floats, lengths
+from xlreg.matrix.problem import blocks
 from xlreg.model import NewRows, Positions, Source, check_weights, code_new_rows
 from xlreg.stats.diagnostics import Analysis
 from xlreg.stats.evidence import doubts
@@ -67,6 +68,7 @@ def predict(
     variance = fit.family.case_variance(fit) / given[new.rows]
     wanted, (line, basis) = np.arange(source.count), line_and_basis(fit, new)
     found = with_ranges(fit, new, wanted, line, basis, variance)
+    del basis  # the warnings reuse its memory
     return Prediction(
         fit, source.columns, *found, warnings_for(fit, new, wanted, line), tuple(remarks)
     )
@@ -80,7 +82,9 @@ def with_ranges(
     fit: Regression, new: NewRows, wanted: Positions, line: Floats, basis: Floats, variance: Floats
 ) -> tuple[Floats, Floats, Floats, Floats, Floats, Floats]:
     """A `Prediction`'s numbers for the `wanted` rows. `variance` is each case's own scatter."""
-    line_reach = fit.t_multiplier * lengths((basis @ fit.spread).T)
+    # By blocks, so that many cases need no second array as large as their basis.
+    errors = (lengths((basis[rows] @ fit.spread).T) for rows in blocks(*basis.shape))
+    line_reach = fit.t_multiplier * np.concatenate([[], *errors])
     case_reach = np.hypot(line_reach, fit.t_multiplier * np.sqrt(variance))
     places = np.where(np.isin(wanted, new.rows), np.searchsorted(new.rows, wanted), -1)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from xlreg.api import Fit, each_fit
-from xlreg.api.results import fitted
+from xlreg.api.results import fit_design
 from xlreg.errors import ModelError
 
 
@@ -21,7 +21,7 @@ def without_lone_rows(fit: Fit) -> Fit:
     if not len(fit.lone_rows):
         return fit
     others = np.isin(np.arange(fit.n), fit.lone_rows, invert=True)
-    return each_fit(fitted(fit.spec, fit.design.keeping(others)))[fit.which]
+    return each_fit(fit_design(fit.spec, fit.design.keeping(others)))[fit.which]
 
 
 def refuse_pairs(fit: Fit) -> None:

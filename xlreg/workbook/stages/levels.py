@@ -39,7 +39,7 @@ class Levels(NamedTuple):
             return has_rows if with_rows and level else str(level)
 
         if source.category and (cycle := source.category.cycle):
-            level = f"INDEX({self.by_place},{cycle[1].format(f'@{cells}')},1)"
+            level = f"INDEX({self.by_place},{cycle.place_formula.format(f'@{cells}')},1)"
             return f"IF(ISNUMBER(@{cells}),IFERROR({number(level)},0),0)"
         text, other = spelling(source.header, source.levels), number(source.other_number)
         same = f"EXACT({text.format(cells)},TRANSPOSE({text.format(self.names)}))"
@@ -71,8 +71,8 @@ def _write_places(page: Page, source: DataColumn) -> Ref | None:
     if not source.category or not (cycle := source.category.cycle):
         return None
     numbers = {level: number for number, level in enumerate(source.levels, 1)}
-    places = [numbers.get(level, 0) for level in cycle[0]]
-    return page.table(cycle[0]).values("Level number", places, style=theme.PLAIN)
+    places = [numbers.get(level, 0) for level in cycle.levels]
+    return page.table(cycle.levels).values("Level number", places, style=theme.PLAIN)
 
 
 def spelling(name: str, texts: Sequence[str]) -> str:
