@@ -1,5 +1,7 @@
 """Uses the page as a person does: by the words on its controls."""
 
+from base64 import b64encode
+
 PATIENCE = 180_000  # milliseconds, on a busy machine
 
 
@@ -54,6 +56,17 @@ class Person:
         chooser.value.set_files(path)
         self.page.locator("#analysis").wait_for()
         self.wait()
+
+    def drop(self, path, selector):
+        dropped = self.page.evaluate_handle(
+            """([name, text]) => {
+                const transfer = new DataTransfer();
+                transfer.items.add(new File([Uint8Array.fromBase64(text)], name));
+                return transfer;
+            }""",
+            [path.name, b64encode(path.read_bytes()).decode()],
+        )
+        self.page.dispatch_event(selector, "drop", {"dataTransfer": dropped})
 
     def type_model(self, text):
         self.control("Model").fill(text)

@@ -1,7 +1,6 @@
 """Expected values are the native fit's, whose own tests hold it to statsmodels."""
 
 import socket
-from base64 import b64encode
 from functools import partial
 
 import numpy as np
@@ -211,12 +210,21 @@ def test_a_file_of_cases_is_predicted_and_follows_the_model(person, tmp_path):
     person.type_model("log(y) ~ day")
     expect(person.page.locator("#panel-score")).to_contain_text("Typical y")
     expected = xlreg.regress("log(y) ~ day", path).predict({"day": "2024-02-01"}).typical[0]
-    for suffix, read in (".xlsx", partial(pd.read_excel, engine="calamine")), (".csv", pd.read_csv):
+    for suffix, read in (".xlsx", partial(pd.read_excel, engine="openpyxl")), (".csv", pd.read_csv):
         found = read(
             person.download(f"Download predictions as {suffix}", tmp_path), dtype={"id": str}
         )
         assert found["id"].tolist() == ["007", "008"]
         assert found["Typical y"].tolist() == pytest.approx([expected, np.nan], nan_ok=True)
+
+
+def test_a_file_dropped_on_its_panel_is_predicted_and_not_opened(person, tmp_path):
+    person.open_cars()
+    person.type_model("Price ~ Mileage")
+    person.press("Predict a file")
+    person.drop(written(tmp_path, "id,Mileage\na,1000\nb,2000\n"), "#panel-score .file")
+    expect(person.page.locator("#panel-score")).to_contain_text("2 cases.")
+    assert "804 rows" in person.text("#data h2")
 
 
 def test_a_dropped_term_says_so_in_its_row(person):
@@ -248,15 +256,7 @@ def test_a_dropped_workbook_offers_its_sheets(person, tmp_path):
         for row in rows:
             sheet.append(row)
     book.save(path := tmp_path / "two.xlsx")
-    dropped = person.page.evaluate_handle(
-        """text => {
-            const transfer = new DataTransfer();
-            transfer.items.add(new File([Uint8Array.fromBase64(text)], "two.xlsx"));
-            return transfer;
-        }""",
-        b64encode(path.read_bytes()).decode(),
-    )
-    person.page.dispatch_event("body", "drop", {"dataTransfer": dropped})
+    person.drop(path, "body")
     for sheet, rows in ("Later", 5), ("Sheet", 4):
         person.control("Sheet").select_option(sheet)
         expect(person.page.locator("#data h2")).to_contain_text(f"{rows} rows")
