@@ -73,7 +73,9 @@ def test_times_with_seconds_show_what_the_shorter_ones_mean():
     assert seconds("58:30.5", "59:10") == [3510.5, 3550]
 
 
-@pytest.mark.parametrize("cells", [("5:45", "1:02:10"), ("58:30:00", "1:02:10")])
+@pytest.mark.parametrize(
+    "cells", [("5:45", "1:02:10"), ("58:30:00", "1:02:10"), ("23:30:00", "1:02:10")]
+)
 def test_time_that_may_be_hours_or_minutes_is_asked_about(cells):
     with pytest.raises(Question, match=r"Cars!D2.*minutes and seconds"):
         column(*cells)

@@ -342,8 +342,21 @@ def test_correlations_close_to_the_data_do_not_block_it(read, place):
     assert values(read(rows, columns=USED), "Price") == PRICES
 
 
-@pytest.mark.parametrize("head", ["FY{0}", "X{0}", "{0} [YR{0}]"])
+@pytest.mark.parametrize("head", ["FY{0}", "X{0}", "{0} [YR{0}]", "{0}*", "{0} (p)", "{0}E"])
 def test_years_across_may_be_written_as_codes(read, head):
     rows = [["Crop", *map(head.format, (2001, 2002, 2003))], ["Oats", 4, 9, 5], ["Rye", 7, 1, 2]]
     table = read(rows, columns=["Rye", "Year"])
     assert (values(table, "Year"), values(table, "Rye")) == ([2001, 2002, 2003], [7, 1, 2])
+
+
+def test_descriptive_statistics_of_the_toolpak_do_not_block_the_data(read):
+    output = [["Mileage", None, "Price"], [], ["Mean", 23550, "Mean", 14810]]
+    output.append(["Standard Error", 6690, "Standard Error", 3322])
+    assert values(read(beside([HEADER, *CARS], output, 1), columns=USED), "Price") == PRICES
+
+
+def test_wider_table_further_down_does_not_hide_the_first(read):
+    correlations = [[None, None, *USED], ["Price", "r", 1, 0.9], [None, "p", None, 0.01]]
+    correlations += [[None, "Cases", 3, 3], ["Mileage", "r", 0.9, 1]]
+    rows = [USED, [1, 2], [3, 5], [4, 4], [], *correlations]
+    assert values(read(rows, columns=USED), "Price") == [1, 3, 4]

@@ -323,3 +323,9 @@ def test_dash_beside_a_currency_is_the_zero_of_the_accounting_format(cells):
 @pytest.mark.parametrize("cells", [("9.58s", "9.58s", "9.69s", "9.69s"), ("45s", "38s", "61s")])
 def test_seconds_that_are_measured_are_numbers(cells):
     assert column(*cells).values.tolist() == [float(cell[:-1]) for cell in cells]
+
+
+def test_currency_in_the_header_makes_round_amounts_doubtful():
+    with pytest.raises(Question, match="decimals or thousands"):
+        as_table({"Rent (€)": ["1.150", "1.320", "1.485"]}).column("Rent (€)")
+    assert values(as_table({"Petrol (€)": ["1.759", "1.810"]}), "Petrol (€)") == [1.759, 1.81]

@@ -115,3 +115,40 @@ def test_numeric_headers_and_forecast_rows_are_understood(run):
     )
     adjusted = 1 - (1 - fit["r2"]) * 179 / 166
     assert (fit["n"], round(adjusted, 5)) == (180, 0.91711)
+
+
+# The coefficients are numpy's, as faults/README.md gives them.
+FAULTS = [
+    ("pesos.csv", "Precio ~ m2", [45.605469, 272.851562]),
+    ("pivot.csv", "[Sum of Sales] ~ [Sum of Ads]", [67.577023, 5.681462]),
+    ("subtotals.xlsx", "y ~ x", [67.577023, 5.681462]),
+    ("sum_on_top.xlsx", "y ~ x", [67.577023, 5.681462]),
+    ("sum_and_mean.csv", "y ~ x", [-0.523810, 1.142857]),
+    ("toolpak_total_beside.xlsx", "Y ~ X", [0.36535948, 1.9849329]),
+    ("average_under_data_wide.xlsx", "price ~ area", [-0.013333333, 2.0228571]),
+    ("gap_two_dots.csv", "y ~ x", [5.877253, 2.0939197]),
+    ("gap_colon.csv", "y ~ x", [5.877253, 2.0939197]),
+    ("repeated_name_text_twin.txt", "Nord ~ Jahr", [-455.21714, 0.23142857]),
+    ("correlations_beside.csv", "y ~ x1 + x2", [2.369566, 2.014338, -0.928121]),
+    ("years_across.csv", "Wheat ~ Year", [-3193.333333, 1.6]),
+]
+
+
+@pytest.mark.parametrize(("name", "model", "expected"), FAULTS)
+def test_file_that_was_once_misread_gives_its_right_fit(run, name, model, expected):
+    assert fitted(run(f"faults/{name}", model))["coef"] == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "model", "words"),
+    [
+        ("rent.tsv", "Miete ~ Qm", "--decimal"),
+        ("dot_thousands_mixed.csv", "Fiyat ~ Km", "--decimal"),
+        ("halfdate.xlsx", "y ~ d", "--day-first"),
+        ("date_among_price.xlsx", "Price ~ Age", "A13"),
+        ("monthly_then_annual.csv", "Val ~ Mkt", "A11:C13"),
+        ("junk_in_year.csv", "price ~ year", "--skip-bad"),
+    ],
+)
+def test_file_that_was_once_misread_is_asked_about(run, name, model, words):
+    assert words in refusal(run(f"faults/{name}", model))

@@ -4,7 +4,7 @@ import numpy as np
 
 from xlreg.data.columns.census import Census, holds_numbers
 from xlreg.data.columns.gaps import reject
-from xlreg.data.columns.spelling import shape_of
+from xlreg.data.columns.spelling import has_currency, shape_of
 from xlreg.data.columns.texts import Group, Ints
 from xlreg.data.columns.typed import Conventions, Field
 from xlreg.data.limits import HEAD_ROWS
@@ -97,6 +97,8 @@ def _dots_may_group(census: Census) -> bool:
         return True
     digits = [(n.ambiguous, group.integers(*n.digits)) for group, n in census.numbers]
     dotted = np.concatenate([values for ambiguous, values in digits if ambiguous])
+    if has_currency(census.name) and 2 * np.count_nonzero(dotted % 10) < len(dotted):
+        return True
     stored = np.abs(census.cells.numbers[~np.isnan(census.cells.numbers)])
     whole = np.concatenate([stored, *(values for ambiguous, values in digits if not ambiguous)])
     if not len(whole) or (whole % 1).any():

@@ -147,7 +147,8 @@ class Moments:
             values[short] /= 60
         if (exact := full & (np.round(sizes * 86_400) % 60 > 0)).any():
             # Excel stores a typed 58:30 as 58:30:00.
-            long = full & ~exact & (sizes >= max(1, 8 * sizes[exact].max()))
+            as_minutes = min(1, 60 * np.median(sizes[exact]) / 4)
+            long = full & ~exact & (sizes >= max(as_minutes, 8 * sizes[exact].max()))
             remedy = "Write hours, minutes and seconds in full, as in 0:58:30"
             reject(long, "which Excel may have made of minutes and seconds", remedy)
         reading = "[hours:]minutes:seconds" if self.minutes_first else "hours:minutes"

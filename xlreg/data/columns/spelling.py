@@ -79,7 +79,7 @@ _SUMMARY_WORDS = re.compile(
     "|среднее|平均)"
     "|(?P<whole>all|overall|combined)"
     r"|(?P<other>m[eé]dia|median|min|max|minimum|maximum|count|^n$|variance|sd|std?\.? ?dev|std"
-    r"|standard deviation))\b"
+    r"|standard (?:deviation|error)))\b"
 )
 
 
@@ -135,6 +135,10 @@ def unique_name(name: str, taken: set[str]) -> str:
 def summary_word(label: str) -> re.Match[str] | None:
     """The word in a row's label that says "total", "average" or the like."""
     return _SUMMARY_WORDS.search(fold(label).strip(" :.=*"))
+
+
+def has_currency(header: str) -> bool:
+    return bool(re.search(rf"(?<![\w/])(?:{CURRENCY})(?![\w/])", header))
 
 
 def is_multiplier(unit: str) -> bool:

@@ -71,7 +71,8 @@ def _possible_headers(grid: Grid, request: Request) -> Iterator[int]:
         yield top if guess is None else guess
         return
     # A title that happens to be a column's name is not the header.
-    first = guess if guess is not None and request.named_in(grid.rows[guess]) else top
+    is_titled = guess is not None and len(request.keys) == 1 and request.named_in(grid.rows[guess])
+    first = guess if guess and is_titled else top
     word = min(request.words)
     for row in range(first, min(grid.height, HEAD_ROWS)):
         if row in (guess, top):
@@ -96,7 +97,7 @@ def _runs_across(grid: Grid, request: Request) -> bool:
 
 def _only(found: Sequence[_Candidate], request: Request) -> Table:
     """The first table of data, provided that the others hold the same."""
-    found = [each for each in found if not _holds_statistics(each)] or found
+    found = [each for each in found if not _holds_statistics(each, request)] or found
     tables = {cut_table(*each, request): each.grid.places[0] for each in found}
     first, *others = [table for table in tables if table.n_rows] or tables
     for other, name in product(others, request.columns):
@@ -114,10 +115,15 @@ def _only(found: Sequence[_Candidate], request: Request) -> Table:
     return first
 
 
-def _holds_statistics(found: _Candidate) -> bool:
-    heads, *rows = found.grid.rows[found.header : found.header + 3]
-    keys, columns = {fold(text_of(head)) for head in heads}, found.run or range(len(heads))
-    return any(headers.names_statistics([row[j] for row in rows], keys) for j in columns)
+def _holds_statistics(found: _Candidate, request: Request) -> bool:
+    """Whether its rows are named as in a table of correlations, under the names or just before."""
+    heads, *rows = found.grid.rows[found.header : found.header + _ROWS_TO_DATA + 1]
+    keys = [fold(text_of(head)) for head in heads]
+    named = [j for j in found.run or range(len(heads)) if keys[j] in request.keys]
+    first = next((j for j in reversed(range(named[0])) if not keys[j]), 0)
+    columns = range(max(first - 1, 0), named[-1] + 1)
+    labels = ([row[j] for row in rows if text_of(row[j])][:2] for j in columns)
+    return any(headers.names_statistics(two, keys) for two in labels)
 
 
 def _best_guess(grids: Sequence[Grid], request: Request) -> Table:

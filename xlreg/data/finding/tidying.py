@@ -12,8 +12,8 @@ from xlreg.data.formats.grid import Grid, is_blank
 from xlreg.data.limits import HEAD_ROWS
 from xlreg.data.places import quoted
 
-# As accounts, R, the FAO and the World Bank head a year's column.
-_YEAR = re.compile(r"^(?:FY ?|[XY])?(\d{4})(?: \[YR\1\])?$")
+# As accounts, R, the FAO and the World Bank head a year's column; or with a flag, as in 2024 (p).
+_YEAR = re.compile(r"^(?:FY ?|[XY])?(\d{4}) ?(?:\[YR\1\]|\*+|\(?[A-Za-z]\)?)?$")
 
 
 def _with_cells(grid: Grid, cells: dict[tuple[int, int], Any], *notes: str) -> Grid:

@@ -155,7 +155,9 @@ def _independence(block: Floats, centred: bool) -> Floats:
     )
     block = np.nan_to_num(block / np.linalg.norm(block, axis=0))
     cosines = np.abs(np.triu(block.T @ block, 1)).max(axis=0)
-    return np.asarray(np.clip(16 * (1 - cosines**2), 0, 1))
+    sines = np.sqrt(np.maximum(1 - cosines**2, 0))
+    # From the third column on, what little rounding leaves unexplained would add up.
+    return np.asarray(np.minimum(4 * sines, 1) ** np.minimum(np.arange(len(sines)), 2))
 
 
 def _bits(value: float, parts: Floats, width: float, is_sum: bool) -> Floats:

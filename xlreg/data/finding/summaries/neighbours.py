@@ -60,7 +60,8 @@ def _walk(search: Candidates, rows: Ints, far: bool) -> Links:
             misses = 0 if link else misses + 1
         i = next_hint if misses >= FIRST_ROWS else i + 1
     for i in reversed(unmatched) if taken.any() else ():
-        if link := _match(search, rows[i:], taken, len(rows) if far or links else 0):
+        link = _match(search, rows[i:], taken, len(rows) if far or links else 0)
+        if link and (link[0].at_edge or link[0].bits > BARE):  # a total of groups ends with one
             links[rows[i]], taken[rows[i]] = link, True
     return links
 
@@ -96,10 +97,7 @@ def _accept(search: Candidates, links: Links) -> None:
     covered = found | labels.labelled
     for row, (_, block) in links.items():
         covered[row] = covered[block] = True
-    # Each block's size was free to choose, and so was a sum or a mean: a table of few different
-    # numbers can be tiled with sums somehow.
-    blocks = [match for match, _ in links.values() if match.size > 1]
-    pooled = sum(match.bits - math.log2(match.size) - 3 * match.has_sums for match in blocks)
+    pooled = sum(m.bits - math.log2(m.size) for m, _ in links.values() if m.size > 1)
     tiles = pooled >= BARE and (~covered[search.rows]).sum() <= (len(links) > 2)
     agreeing = Counter(x.text for row, x in labels.items() if row in links or found[row])
     for row, (match, _) in links.items():
