@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -18,6 +19,9 @@ def main() -> None:
     # A run is short and makes few cycles, so looking for them would only cost a tenth of its time.
     gc.disable()
     atexit.register(gc.freeze)
+    # numpy's idle threads would spin for a tenth of a second, and slow the work between products.
+    # They now sleep after 2^22 cycles, which is about a millisecond.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "22")
     try:
         _shun_polars_if_memory_is_capped()
         _shun("PIL")  # openpyxl loads it where it is installed, for pictures that we never add.
