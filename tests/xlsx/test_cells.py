@@ -49,15 +49,15 @@ def test_blocks_that_start_and_end_on_different_rows_keep_their_cells(book, tmp_
     assert read[array] == np.resize(np.array([2.5, "#N/A", -1], object), (700, 2)).tolist()
 
 
-def test_a_filled_formula_follows_its_rows_and_keeps_its_percent_signs(book, tmp_path):
+def test_a_filled_formula_follows_its_rows_and_keeps_its_text(book, tmp_path):
     sheet = book.sheet("A")
     book.name("beside", sheet.values(3, 1, np.arange(ROWS)))
     book.name("lower", sheet.values(10, 2, np.arange(ROWS)))
-    sheet.fill(3, 3, '(@beside+@lower)&"%d%"', ROWS)
+    sheet.fill(3, 3, '(@beside+@lower)&"%d%…😀"', ROWS)
     path = book.save(tmp_path / "book.xlsx")
     formulas = [cell.value for cell in openpyxl.load_workbook(path)["A"]["C"][2 : ROWS + 2]]
-    assert formulas == [f'=(A{row}+B{row + 7})&"%d%"' for row in range(3, ROWS + 3)]
-    assert stored(path)[f"A!C{ROWS + 2}"] == [[f"{2 * ROWS - 2}%d%"]]
+    assert formulas == [f'=(A{row}+B{row + 7})&"%d%…😀"' for row in range(3, ROWS + 3)]
+    assert stored(path)[f"A!C{ROWS + 2}"] == [[f"{2 * ROWS - 2}%d%…😀"]]
 
 
 @pytest.mark.parametrize(("usual", "odd"), [(1.0, 2.0), (1.0, True), ("é", "e"), (None, 0.0)])

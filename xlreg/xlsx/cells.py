@@ -153,9 +153,11 @@ class _Band:
         check_length("".join(last), ref)
         self.write("><f>")
         for piece in pieces:
-            self.write(
-                xml_text(piece) if isinstance(piece, str) else self.row_numbers(piece - ref.top)
-            )
+            if isinstance(piece, str):
+                # One letter beyond ASCII would make all of the band's text slower to join.
+                self.write(xml_text(piece).encode("ascii", "xmlcharrefreplace").decode())
+            else:
+                self.write(self.row_numbers(piece - ref.top))
         self.write("</f>")
 
     def xml(self) -> bytes:
