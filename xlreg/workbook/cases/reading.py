@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from xlreg.model import OTHER, Variable
+from xlreg.model import Variable
+from xlreg.model.new_rows import COUNTS_AS_OTHER
 from xlreg.stats import usual_weight
 from xlreg.workbook.cases.faults import Faults
 from xlreg.workbook.cases.lookups import Lookups
@@ -11,7 +12,7 @@ from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.arrays import has_moved, is_number, row_sums
 from xlreg.workbook.layout.page import Page
 from xlreg.workbook.layout.table import SheetTable
-from xlreg.workbook.layout.text import Branch, short
+from xlreg.workbook.layout.text import Branch, live, short
 from xlreg.workbook.stages.design import CaseCells
 from xlreg.workbook.stages.gaps import is_missing
 from xlreg.workbook.stages.levels import spelling
@@ -125,5 +126,6 @@ def _unseen_labels(reader: Reader, lookups: Lookups) -> Iterator[Branch]:
         formula = f"(MMULT({same},ROW({choices.names}))=0)*(1-{is_gap})"
         unseen = reader.table.formula(f"New {header}?", formula, style=theme.PLAIN)
         few = "no row has" if choices.is_complete else "too few rows have"
-        before, after = short(f'{few} {header} "', 120), quote(f'", so it counts as {OTHER}')
-        yield f"@{unseen}=1", f'{before}&IFERROR(TRIM(@{cells}),"#")&{after}'
+        label = f'IFERROR(TRIM(@{cells}),"#")'
+        text = live(COUNTS_AS_OTHER, rows_have=quote(few), category=short(header, 100), label=label)
+        yield f"@{unseen}=1", text

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from xlreg.api import Fit
 from xlreg.model import Category
+from xlreg.stats.likelihood import NOT_SETTLED, NOTHING_TO_EXPLAIN
 from xlreg.stats.separation import ALL_ROWS, NO_ESTIMATE, ONE_SIDED, ONLY_ROW, outcome_in_words
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.arrays import NOWHERE, first_place, index
@@ -37,13 +38,12 @@ def write_failures(at: WorkingSheets, maximum: Maximum, fit: Fit) -> list[Branch
     bounds = [bound for bound in (low, high) if math.isfinite(bound)]
     others = "*".join(f"SUMPRODUCT({rows.used},1*({y}<>{bound:g}))" for bound in bounds)
     varies = page.fact("Any rows that differ?", f"SIGN({others})", style=theme.PLAIN)
-    same = quote(" is the same in every row that is used, so there is nothing to explain.")
 
     padded = f"{gram.matrix}*{gram.inverse}*{columns.identity}"
     inflation = page.fact("Inflation by the weights", f"IFERROR(MAX(ABS({padded})),1E+99)")
     unsettled = quote(
-        f"The fit did not settle in {maximum.rounds.settled.rows} rounds, so it has no answer to "
-        "trust. Some predictors nearly decide the outcome. Undo the edit, or run xlreg on the data."
+        f"{NOT_SETTLED.format(rounds=maximum.rounds.settled.rows)}. Undo the edit, or run xlreg "
+        "on the data."
     )
     uneven = quote(
         "Some rows are so nearly certain, or weigh so much more than others, that a spreadsheet "
@@ -51,7 +51,7 @@ def write_failures(at: WorkingSheets, maximum: Maximum, fit: Fit) -> list[Branch
     )
     return [
         (f"{wrong}<{NOWHERE}", impossible),
-        (f"{varies}=0", f"{label}&{same}"),
+        (f"{varies}=0", live(NOTHING_TO_EXPLAIN, response=label)),
         *_one_sided_levels(page, maximum, fit, bounds),
         (f"{maximum.has_settled}=0", first_of(_runaway(at, maximum, label), otherwise=unsettled)),
         (f"{inflation}>{MAX_WEIGHTED_INFLATION}", uneven),
