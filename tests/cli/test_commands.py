@@ -70,6 +70,13 @@ def test_options_spelled_as_flags_are_read_back_as_they_were(given, words):
     assert repr(spec.given() | reading.given()) == repr(given)
 
 
+def test_a_column_headed_true_can_still_order_the_rows(tmp_path):
+    (tmp_path / "t.csv").write_text("True,y\n4,1\n3,3\n2,4\n1,4\n")
+    for word, slope in (("True", 1), ("true", -1)):
+        record = json.loads(run(f'fit t.csv "y ~ trend()" --time {word} --json').stdout)
+        assert record["coef"][1] == pytest.approx(slope)
+
+
 def test_help_explains_the_arguments_and_sorts_the_options_under_headings():
     _, arguments, output, model, reading, _ = run("fit --help").stdout.split("\n\n")[1:]
     assert "A table: .csv" in arguments

@@ -80,8 +80,14 @@ def _flag(option: Option, section: str) -> Callable[[_Function], _Function]:
         is_flag=is_switch,
         multiple=option.kind == "texts",
         default=None,
+        callback=_time if option.name == "time" else None,
         metavar=option.kind.upper().removesuffix("S"),
         help=option.help + usual,
         cls=Flag,
         section=section,
     )
+
+
+def _time(_context: click.Context, _flag: click.Parameter, text: str | None) -> object:
+    """In place of a name, time takes True or False. A column headed True is given as true."""
+    return text == "True" if text in ("True", "False") else text

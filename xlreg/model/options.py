@@ -12,11 +12,6 @@ def _holdout(amount: float) -> float | None:
     return int(amount) if amount >= 1 else amount or None
 
 
-def _time(value: object) -> object:
-    """The command line gives True and False as text."""
-    return {"True": True, "False": False}.get(value, value) if isinstance(value, str) else value
-
-
 @dataclass(frozen=True)
 class DesignOptions(Options):
     """From Python, an option that names a column may instead be that column's values."""
@@ -31,10 +26,7 @@ class DesignOptions(Options):
     )
     # True asks for the table's own time column, or else its row order.
     time: str | bool | None = option(
-        "column",
-        "Time",
-        "The column that orders the rows: dates, years or period numbers.",
-        check=_time,
+        "column", "Time", "The column that orders the rows: dates, years or period numbers."
     )
     holdout: float | None = option(
         "number",
