@@ -330,3 +330,16 @@ def test_costs_that_follow_from_a_count_never_lose_a_row():
         counts = np.exp(random.normal(2, 1, (random.integers(10, 60), 1))).round()
         costs = (counts * random.uniform(1, 9, 6).round(2)).round(random.integers(2))
         assert as_table(dict(zip("abcdef", costs.T, strict=True))).n_rows == len(costs)
+
+
+def test_small_pivot_tables_of_related_columns_lose_every_total():
+    random = np.random.default_rng(1)
+    for _ in range(100):
+        rows, cases = [], []
+        for group in "PQR"[: random.integers(2, 4)]:
+            ads = random.integers(8, 30, random.integers(3, 6))
+            sales = ((60 + 6 * ads) * random.uniform(0.95, 1.05, len(ads))).round()
+            shops = [[f"{group}{i}", *pair] for i, pair in enumerate(zip(ads, sales, strict=True))]
+            rows += [summary(group, sum, shops), *shops]
+            cases += shops
+        assert kept([*rows, summary("Grand Total", sum, cases)]) == [row[2] for row in cases]

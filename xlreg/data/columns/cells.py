@@ -3,6 +3,7 @@
 import datetime as dt
 import operator
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -109,8 +110,11 @@ class Cells:
     @classmethod
     def of(cls, values: Sequence[Any]) -> "Cells":
         types = set(map(type, values))
-        if types <= {float, type(None)}:
-            return cls(np.array(values, np.float64))
+        if types <= {float, int, type(None)}:
+            with suppress(OverflowError):
+                numbers = np.array(values, np.float64)
+                if int not in types or not (np.abs(numbers) >= 2**53).any():  # see `plain`
+                    return cls(numbers)
         if types == {str}:
             return cls.coded(*store(values))
         values = [v if type(v) is float else plain(v) for v in values]

@@ -10,17 +10,10 @@ from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Any
 
+from xlreg.data.formats.encoding import encoding_of
 from xlreg.data.limits import HEAD_ROWS, MAX_TEXT_BYTES
 from xlreg.errors import DataError, LimitError
 
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_LATIN_PAGES = ("cp1250", "cp1254", "cp1257", "mac-roman")
-_PAGES = (*_LATIN_PAGES, *(f"cp{n}" for n in (874, 932, 936, 949, 950, 1251, 1253, 1255, 1256)))
-# Other scripts fill whole words with bytes outside ASCII. Latin ones have an accent here and there.
-_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}|(?:[\x81-\x9f][@-~]){2}")
-# ASCII, and the byte that is £ in the West but a letter elsewhere, say nothing of the encoding.
-_UNTELLING = bytes([*range(1, 128), 0xA3])
-_TELLING_BYTES = 40
 _MARKUP = re.compile(r"(?i)\s*<(\?xml|!doctype|html|table|meta|head)|%PDF|\{\\rtf")
 _SEPARATORS = "\t;|,"  # among equals the first wins: commas also turn up inside numbers
 _SAMPLE_LINES = 60
@@ -37,7 +30,8 @@ class TextFile:
             self.has_quotes |= b'"' in piece
             if not (telling or (piece.isascii() and b"\0" not in piece)):  # UTF-16 has NULs
                 telling = (count + 1) * _PIECE_BYTES
-        self.encoding = encoding or (self._detect(telling, "".join(names)) if telling else "ascii")
+        with path.open("rb") as file:
+            self.encoding = encoding or encoding_of(file.read(telling), "".join(names))
         lines = list(islice(self.lines(), HEAD_ROWS)) if self.encoding else []
         sample = "".join(lines[:_SAMPLE_LINES])
         if not lines or _MARKUP.match(sample):
@@ -55,27 +49,6 @@ class TextFile:
         comments = enumerate(takewhile(lambda line: line.startswith("# "), lines), 1)
         prose = [i for i, line in comments if not _widths([line], separator, strict=True)]
         self._skipped = max(prose, default=int(bool(stated)))
-
-    def _detect(self, size: int, names: str) -> str:
-        import chardet
-
-        with self.path.open("rb") as file:
-            data = file.read(size)
-        # Digits and repeats drown chardet's evidence, so it stops once it has met every letter.
-        last = max(map(data.find, set(data.translate(None, _UNTELLING))), default=0)
-        size = len(data[: last + _TELLING_BYTES].rstrip(_UNTELLING)) + 2
-        is_latin = names.isascii() and not _OTHER_SCRIPT.search(data, 0, size)
-        pages = _LATIN_PAGES if is_latin else [p for p in _PAGES if _spells(data, names, p)]
-        return (
-            chardet.detect(
-                data,
-                max_bytes=size,
-                include_encodings=[*_UNICODE, "ascii", "cp1252", *pages],
-                prefer_superset=True,
-                compat_names=False,
-            )["encoding"]
-            or ""
-        )
 
     def _pieces(self) -> Iterator[bytes]:
         with self.path.open("rb") as file:
@@ -118,13 +91,6 @@ class TextFile:
             ends = [(piece.count(b"\n"), piece[-1:]) for piece in self._pieces()]
             if sum(count for count, _ in ends) + (ends[-1][1] != b"\n") > rows:
                 deque(islice(self.records(), last_row), maxlen=0)
-
-
-def _spells(data: bytes, names: str, page: str) -> bool:
-    """Whether the data has the names' letters outside ASCII, in either case, in this code page."""
-    letters = (c for c in set(names) if not c.isascii())
-    cases = ([way.encode(page, "ignore") for way in (c.lower(), c.upper())] for c in letters)
-    return all(any(code and code in data for code in codes) for codes in cases)
 
 
 def _split(lines: Iterable[str], separator: str, strict: bool) -> Any:

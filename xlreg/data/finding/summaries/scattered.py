@@ -49,10 +49,8 @@ def _halves(
     for each in names:
         word, ids = summary_word(each.cells.text(row)), each.cells.ids
         is_total = word is not None and word[0] == word.string
-        # Who names that column may want its totals.
-        if ids is not None and (
-            fold(each.name) not in search.keys if is_total else search.is_short
-        ):
+        is_wanted = fold(each.name) in search.keys  # who names that column may want its totals
+        if ids is not None and (not is_wanted if is_total else search.is_short):
             levels.append((ids[rows] == ids[row], is_total))
     for members, is_hinted in levels:
         count = np.count_nonzero(members)
@@ -65,7 +63,7 @@ def _halves(
 
 def _of_namesakes(search: Candidates, field: Field) -> None:
     """East Total, or a last East, that sums up the rows of East wherever they lie."""
-    ids, keys = field.cells.ids, [fold(text) for text in field.cells.texts.tolist()]
+    ids = field.cells.ids
     assert ids is not None
 
     def sums_up(row: int, named: list[int], needed: float) -> bool:
@@ -74,19 +72,18 @@ def _of_namesakes(search: Candidates, field: Field) -> None:
         match = whole_match(search.values(row), search.numbers(rows), needed == HINTED)
         return match is not None and match.bits >= needed
 
-    for row, label in search.labels.items():
-        if (
-            label.field is field
-            and search.labels.own(row)
-            and not (label.is_bare or search.found[row])
-        ):
-            words = re.sub("[ :()]+", " ", f" {keys[ids[row]]} ")
-            named = [
-                i for i, key in enumerate(keys) if f" {key} " in words and not summary_word(key)
-            ]
-            search.found[row] = sums_up(row, named, HINTED)
+    for row in search.labels:
+        label = search.labels.own(row)
+        if label and label.field is field and not (label.is_bare or search.found[row]):
+            search.found[row] = sums_up(row, _named_in(label.text, field), HINTED)
     last = search.cases()[::-1] if search.is_short else ()
     for row in (row for row in last if row not in search.labels):
         if not sums_up(row, [ids[row]], BARE):
             break
         search.found[row] = True
+
+
+def _named_in(label: str, field: Field) -> list[int]:
+    """The column's texts that are words of the label, as East is of "Total (East)"."""
+    words, keys = re.sub("[ :()]+", " ", f" {fold(label)} "), map(fold, field.cells.texts.tolist())
+    return [i for i, key in enumerate(keys) if f" {key} " in words and not summary_word(key)]
