@@ -99,10 +99,10 @@ class Shifted:
             x, side = self.block(rows)
             if weights is not None:
                 roots = np.sqrt(weights[rows])
-                x = np.multiply(
-                    x, _repeated(roots[:, None], x, 1), out=self._shifted.buffer[: len(x)]
-                )
-                side, self._latest = side * roots, None
+                self._latest = None  # weighting writes over it
+                weighted = self._shifted.buffer[: len(x)]
+                x = np.multiply(x, _repeated(roots[:, None], x, axis=1), out=weighted)
+                side = side * roots
             gram = np.zeros((width, width))
             gram[:k, :k] = block_gram(x)
             if len(side) <= 3:  # BLAS takes so few rows sooner one by one than as a matrix

@@ -9,9 +9,9 @@ from xlreg.matrix.plain_precision import plain_precision_fit
 from xlreg.matrix.problem import LowParts, Problem
 from xlreg.matrix.solution import Solution
 
-# numpy copies rows of up to a third of its buffer's size before it broadcasts over them, which pays
-# only for very short ones. The setting ends with the `errstate` around it.
-UNBUFFERED = 128
+# To broadcast over rows that are short beside its buffer, numpy first copies them there. At the
+# usual size it copies rows of hundreds, which is slower. The setting ends with its `errstate`.
+BUFFER_SIZE = 128
 
 
 def least_squares(
@@ -33,7 +33,7 @@ def least_squares(
     problem = Problem(x, y, bool(intercept), weights, x_low, polish)
     # The plain fit checks for overflow itself and gives up, so numpy need not warn of it.
     with np.errstate(all="ignore"):
-        np.setbufsize(UNBUFFERED)
+        np.setbufsize(BUFFER_SIZE)
         solution = plain_precision_fit(problem) or extended_precision_fit(problem)
     finite(solution.coef)
     return solution

@@ -61,7 +61,7 @@ class Sample:
         return chosen
 
     def rows(self, role: Role) -> Positions:
-        return np.flatnonzero(self.roles == role)
+        return np.flatnonzero(self.roles == role.value)
 
     def reason(self, row: int) -> str:
         """Why a row is left out."""
