@@ -53,7 +53,7 @@ def sweep(gram: Floats, p: int, negligible: Callable[[Floats, float], bool] | No
 def inverse_factor(gram: Floats) -> Floats | None:
     """The inverse of the upper Cholesky factor, by LAPACK, or None if there is no such factor."""
     try:
-        factor = np.asarray(np.linalg.cholesky(gram, upper=True), dtype=np.float64)
+        factor = np.asarray(np.linalg.cholesky(gram).T, dtype=np.float64)
         _invert_triangle(factor)
     except np.linalg.LinAlgError:
         return None

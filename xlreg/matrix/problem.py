@@ -78,7 +78,7 @@ def _whole_columns(a: Floats, limit: float) -> Flags:
 
 def block_height(width: int, cells: int = 49_152) -> int:
     """Few enough rows to stay in the cache and keep sums short; enough to keep BLAS busy."""
-    height = min(max(cells // max(width, 1), 16 * width), 4096)
+    height = min(max(cells // max(width, 1), min(16 * width, 2048)), 4096)
     return height - height % (_STRIP if width <= _NARROW else _STEP)
 
 
