@@ -7,6 +7,7 @@ installed DLL, which starts the installed Python. The tests follow on from each 
 import os
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -40,7 +41,11 @@ def addin(home):
 
 def double_click(name, folder=UNPACKED):
     command = ["cmd", "/c", f"{name}.cmd"]
-    done = subprocess.run(command, cwd=folder, input=b"\n", capture_output=True)
+    run = partial(subprocess.run, command, cwd=folder, input=b"\n", capture_output=True)
+    try:
+        done = run()
+    except OSError:  # Now and then Wine fails to start a process, with its error 1359.
+        done = run()
     return done.returncode, (done.stdout + done.stderr).decode("cp1252", "replace")
 
 

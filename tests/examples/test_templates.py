@@ -32,6 +32,11 @@ def fresh(tmp_path_factory):
     return folder
 
 
+def rounded(formula):
+    """The last digits of a fitted constant depend on the processor."""
+    return re.sub(r"\d+\.\d{11,}", lambda number: f"{float(number[0]):.9g}", formula or "")
+
+
 def contents(path):
     """What was written into a workbook, and apart from that what its formulas gave."""
     values, written, results = dict(stored(path).cells()), {}, {}
@@ -47,7 +52,7 @@ def contents(path):
             root = ElementTree.fromstring(archive.read(f"xl/worksheets/sheet{number}.xml"))
             for cell in root.iterfind(f".//{MAIN}c[{MAIN}f]"):
                 formula = cell.find(f"{MAIN}f")
-                written[sheet, cell.get("r")] = formula.text, formula.attrib
+                written[sheet, cell.get("r")] = rounded(formula.text), formula.attrib
                 is_array = formula.get("t") == "array"
                 block = CellRange(formula.get("ref") if is_array else cell.get("r"))
                 results[sheet, cell.get("r")] = [

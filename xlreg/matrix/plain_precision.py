@@ -51,11 +51,10 @@ def _factorize(data: Shifted) -> Factors | None:
         return None
     kept, root = _cholesky_root(gram[:p, :p])
     amplified = amplification(root, sizes[:p])
+    may_be_rounding = np.count_nonzero(_size(root, raw_sizes[:p]) > 1e13)  # all that a column adds
     if (
         amplified > TWICE_IS_ENOUGH
-        or np.count_nonzero(
-            _size(root, raw_sizes[:p]) > 1e13
-        )  # a column may differ only by rounding
+        or may_be_rounding
         or _needs_low_parts(problem, sizes, raw_sizes)
     ):
         return None
