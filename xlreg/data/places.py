@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from xlreg.data.limits import MAX_COLUMNS, MAX_ROWS
@@ -9,18 +10,20 @@ from xlreg.data.limits import MAX_COLUMNS, MAX_ROWS
 _RANGE = re.compile(":".join([r"([A-Za-z]{0,3})([1-9][0-9]{0,8})?"] * 2))
 
 
-def letter(column: int) -> str:
+@cache
+def column_letter(column: int) -> str:
     """The letters of a 1-based column number."""
     ahead, last = divmod(column - 1, 26)
-    return (letter(ahead) if ahead else "") + chr(ord("A") + last)
+    return (column_letter(ahead) if ahead else "") + chr(ord("A") + last)
 
 
+@cache
 def column_number(letters: str) -> int:
     return sum((ord(c) - ord("A") + 1) * 26**i for i, c in enumerate(reversed(letters.upper())))
 
 
 def cell_address(sheet: str | None, row: int, column: int) -> str:
-    cell = f"{letter(column)}{row}"
+    cell = f"{column_letter(column)}{row}"
     if not sheet:
         return cell
     return (
@@ -57,7 +60,7 @@ class Place(NamedTuple):
         step = self.steps[position]
         if not self.across:
             return f"row {step}"
-        return f"column {step if self.line is None else letter(step)}"
+        return f"column {step if self.line is None else column_letter(step)}"
 
 
 class Window(NamedTuple):

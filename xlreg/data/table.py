@@ -16,7 +16,7 @@ from xlreg.data.columns.numbers import read_numbers
 from xlreg.data.columns.spelling import fold
 from xlreg.data.columns.texts import Floats, Ints, as_slice
 from xlreg.data.columns.typed import Conventions, Field, Labels, Numbers
-from xlreg.data.places import letter, listed, quoted
+from xlreg.data.places import column_letter, listed, quoted
 from xlreg.errors import DataError
 
 _EVERY_ROW = slice(None)
@@ -54,7 +54,9 @@ class Table:
     @classmethod
     def of(cls, fields: Sequence[Field], conventions: Conventions, index: Any = None) -> "Table":
         """Columns that need no finding. One without a name goes by its letter."""
-        fields = [f if f.name else f._replace(name=letter(j)) for j, f in enumerate(fields, 1)]
+        fields = [
+            f if f.name else f._replace(name=column_letter(j)) for j, f in enumerate(fields, 1)
+        ]
         conventions = replace(conventions, neighbours=fields)
         return cls(fields, len(fields[0].place.steps), conventions=conventions, index=index)
 

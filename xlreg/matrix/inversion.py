@@ -99,7 +99,8 @@ def det(a: ArrayLike) -> float:
         result = float(value)
     except OverflowError:
         raise too_large() from None
-    return float(round(result)) if (matrix == np.rint(matrix)).all() else result
+    is_whole = all((part == np.rint(part)).all() for part in (matrix[0], matrix))  # a glance first
+    return float(round(result)) if is_whole else result
 
 
 def _short_solve(square: Floats, right: Floats | None = None) -> Floats | None:

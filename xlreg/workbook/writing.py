@@ -8,8 +8,8 @@ from pathlib import Path
 
 from xlreg.api import Comparison, Fit, Fits, Quote, Selection, each_fit
 from xlreg.data import new_cases, read_table
-from xlreg.data.verbatim import verbatim
 from xlreg.errors import ModelError, OutputError
+from xlreg.workbook.handover.verbatim import verbatim
 
 PREDICTION_SUFFIXES = (".xlsx", ".csv")
 Result = Fit | Fits | Comparison | Selection

@@ -13,8 +13,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from xlreg.data.places import column_letter
 from xlreg.xlsx.blocks import Block, Entry, Layout
-from xlreg.xlsx.ref import column_letter
 from xlreg.xlsx.syntax import Resolver, check_length
 from xlreg.xlsx.text import xml_text
 from xlreg.xlsx.values import ERROR_TEXTS, Value, Values, error_codes

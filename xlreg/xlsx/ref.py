@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from operator import index
 
+from xlreg.data.places import column_letter, column_number
+
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
 
@@ -15,23 +17,10 @@ _RESERVED = re.compile(r"(R|C|RC)([0-9].*)?|TRUE|FALSE|DATA_FORM|.*_X[0-9A-F]{4}
 _WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_.]{0,254}")
 
 
-@cache
-def column_letter(number: int) -> str:
-    """1 is A, 27 is AA."""
-    rest, last = divmod(number - 1, 26)
-    return (column_letter(rest) if rest else "") + chr(ord("A") + last)
-
-
-@cache
-def _column_number(letters: str) -> int:
-    rest = _column_number(letters[:-1]) if len(letters) > 1 else 0
-    return 26 * rest + ord(letters[-1].upper()) - ord("A") + 1
-
-
 def is_name(word: str) -> bool:
     """Whether Excel reads a word as a name, and not as a reference in either of its styles."""
     cell = _CELL.fullmatch(word)
-    if cell and _column_number(cell[1]) <= MAX_COLUMNS and 0 < int(cell[2]) <= MAX_ROWS:
+    if cell and column_number(cell[1]) <= MAX_COLUMNS and 0 < int(cell[2]) <= MAX_ROWS:
         return False
     return bool(_WORD.fullmatch(word)) and not _RESERVED.fullmatch(word.upper())
 
@@ -59,8 +48,8 @@ class Ref:
         if title.startswith("'"):
             title = title[1:-1].replace("''", "'")
         corners = _CELL.findall(cells)
-        top, left = int(corners[0][1]), _column_number(corners[0][0])
-        bottom, right = int(corners[-1][1]), _column_number(corners[-1][0])
+        top, left = int(corners[0][1]), column_number(corners[0][0])
+        bottom, right = int(corners[-1][1]), column_number(corners[-1][0])
         return cls(title or sheet, top, left, bottom - top + 1, right - left + 1)
 
     @property

@@ -7,8 +7,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from xlreg.data.places import column_letter
 from xlreg.errors import LimitError
-from xlreg.xlsx.ref import Ref, column_letter, sheet_prefix
+from xlreg.xlsx.ref import Ref, sheet_prefix
 from xlreg.xlsx.text import MAX_LITERAL_LENGTH, length
 from xlreg.xlsx.values import ERRORS, Values, narrowed, single
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from xlreg.data.places import letter
+from xlreg.data.places import column_letter
 
 
 class Step(NamedTuple):
@@ -13,7 +13,7 @@ class Step(NamedTuple):
 
 
 def address(row: int, column: int) -> str:
-    return f"{letter(column)}{row}"
+    return f"{column_letter(column)}{row}"
 
 
 def values(top: int, left: int, rows: Iterable[Iterable[str | float]]) -> Iterator[Step]:

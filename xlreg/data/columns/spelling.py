@@ -24,6 +24,7 @@ NO_RESULT = "#NO_RESULT!"  # stands in for a formula that was saved without its 
 _ERROR = re.compile(r"#[^\W\d][\w/]*[!?]|#getting_data|#{3,}|err:000|[-+−]?(inf|infinity|∞)")
 # Among numbers, any of these alone is a gap too. +, % and # say something, as a grade or a header.
 _PUNCTUATION = re.compile(r"""[-‐-―−.…·•:;,*?!/\\|_~^=()\[\]'"†‡ ]*""")
+_TO_SHAPE = str.maketrans("123456789", "0" * 9)
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
 # Full-width letters match plain ones. Turkish pairs İ with i and I with ı, so all four match.
 _FOLDED = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)} | {ord("ı"): ord("i")}
@@ -159,7 +160,7 @@ def unit_key(unit: str) -> str:
 
 
 def shape_of(text: str) -> str:
-    return re.sub("[1-9]", "0", text)
+    return text.translate(_TO_SHAPE)
 
 
 @lru_cache(maxsize=4096)

@@ -19,7 +19,7 @@ from xlreg.data.finding.summaries.search import without_totals
 from xlreg.data.finding.tidying import fill_merged
 from xlreg.data.formats.grid import Grid
 from xlreg.data.limits import HEAD_ROWS
-from xlreg.data.places import letter
+from xlreg.data.places import column_letter
 from xlreg.data.table import Table
 from xlreg.errors import DataError, LimitError
 
@@ -142,7 +142,7 @@ def _first_data_row(grid: Grid) -> int:
 
 def _letter_name(grid: Grid, j: int) -> str:
     place = grid.places[j]
-    return f"row {place.line or j + 1}" if place.across else letter(place.line or j + 1)
+    return f"row {place.line or j + 1}" if place.across else column_letter(place.line or j + 1)
 
 
 def _counts_rows(cells: Cells) -> bool:

@@ -11,7 +11,7 @@ from xlreg.data.columns.spelling import Content, fold
 from xlreg.data.columns.texts import Ints
 from xlreg.data.columns.typed import Field
 from xlreg.data.finding.header import names_in
-from xlreg.data.places import Window, letter
+from xlreg.data.places import Window, column_letter
 from xlreg.data.reading import Reading
 from xlreg.data.table import Table
 from xlreg.errors import Choice, DataError, Question
@@ -69,7 +69,9 @@ def block_choice(
     place, lines = table.fields[0].place, [each.place.line or 1 for each in table.fields]
     first, last = table.row_numbers[rows[[0, -1]]].tolist()
     corners = [(min(lines), first if apart or not header else header), (max(lines), last)]
-    cells = ":".join(f"{letter(i)}{j}" if place.across else f"{letter(j)}{i}" for j, i in corners)
+    cells = ":".join(
+        f"{column_letter(i)}{j}" if place.across else f"{column_letter(j)}{i}" for j, i in corners
+    )
     options = {"sheet": place.sheet, "range": cells, "header": apart and header}
     size = f"{len(rows):,} {'columns' if place.across else 'rows'}"
     label = f"{words}, {cells}" if words else cells

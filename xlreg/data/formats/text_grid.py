@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING
 
@@ -42,7 +42,8 @@ def text_grid(file: TextFile, window: Window, decimal: str | None) -> Grid:
     large = longer and file.path.stat().st_size > LARGE_BYTES
     most = min(MAX_ROWS, MAX_SHEET_CELLS // max(width, 1))
     chosen = head[:HEAD_ROWS] if large else islice(chain(head, records), most + 1)
-    rows = [record[columns][:width] for _, record in chosen]
+    kept, blanks = slice(columns.start, columns.start + width), [""] * (columns.start + width)
+    rows = [(record + blanks)[kept] for _, record in chosen]
     _check_size(file, len(rows), most, max((len(r) for _, r in head), default=0))
     grid = Grid.of(Area(rows, None, window.top, window.left), width)
     if large:
@@ -69,10 +70,13 @@ class LargeGrid(Grid):
     window: Window
     starts: Sequence[int]  # the number of lines before each of the first rows
     decimal: str | None
+    _samples: dict[int, list[Field]] = field(default_factory=dict, init=False)
     partial = True
 
     def samples(self, start: int) -> list[Field]:
-        return Grid(self.rows, self.places).fields(start, self.height)
+        if start not in self._samples:
+            self._samples[start] = Grid(self.rows, self.places).fields(start, self.height)
+        return self._samples[start]
 
     def columns(self, start: int, stop: int, wanted: Sequence[int]) -> list[Cells]:
         """Plain numbers are parsed in bulk. Other cells stay text, for the usual rules to read."""

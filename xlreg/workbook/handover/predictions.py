@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from xlreg.api import Quote
 from xlreg.data.columns.dates import serial_days
-from xlreg.data.verbatim import Spelled, Verbatim
 from xlreg.errors import LimitError
 from xlreg.report.layouts import PREDICTIONS
 from xlreg.report.sections import Column
+from xlreg.workbook.handover.verbatim import Spelled, Verbatim
 from xlreg.workbook.layout import theme
 from xlreg.xlsx import MAX_ROWS, Book, Style, column_letter, write_atomically
 

@@ -7,7 +7,7 @@ import numpy as np
 from xlreg.data.columns.spelling import Content
 from xlreg.data.columns.typed import Field
 from xlreg.data.formats.grid import Extras
-from xlreg.data.places import letter
+from xlreg.data.places import column_letter
 from xlreg.data.table import Table
 
 # A reference after ! or a dot is to another sheet.
@@ -38,7 +38,7 @@ def stated_summaries(table: Table, extras: Extras) -> list[int]:
 
 def _own_rows(formula: str, field: Field, span: range) -> int:
     """How many cells of its own column a formula names; many, if it aggregates a range there."""
-    formula, own = formula.replace("$", ""), letter(field.place.line or 1)
+    formula, own = formula.replace("$", ""), column_letter(field.place.line or 1)
     ranges = [(int(top), int(end)) for name, top, end in _RANGE.findall(formula) if name == own]
     overlaps = any(top <= span[-1] and end >= span[0] for top, end in ranges)
     if overlaps or field.name in _TABLE_COLUMN.findall(formula):
