@@ -343,3 +343,15 @@ def test_small_pivot_tables_of_related_columns_lose_every_total():
             rows += [summary(group, sum, shops), *shops]
             cases += shops
         assert kept([*rows, summary("Grand Total", sum, cases)]) == [row[2] for row in cases]
+
+
+@pytest.mark.parametrize("place", [0, 3, 21, 24])
+@pytest.mark.parametrize("marks", [[1, 1], [3, 3], [5, 5]])
+def test_pupil_called_max_is_a_case_though_his_marks_are_a_statistic(place, marks):
+    rows = [[f"Pupil {chr(65 + i)}x", 1 + i % 5, 1 + i // 5] for i in range(25)]
+    rows.insert(place, ["Max", *marks])
+    assert len(kept(rows)) == 26
+
+
+def test_lone_row_of_maxima_is_left_out():
+    assert kept([*CASES, summary("Max", max, CASES)]) == AMOUNTS

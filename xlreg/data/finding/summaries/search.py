@@ -18,6 +18,7 @@ from xlreg.data.table import Table
 from xlreg.errors import DataError
 
 _MOST_ROUNDS = 4
+_ALSO_NAMES = ("max", "min", "sd")  # of people, and of South Dakota
 
 
 def without_totals(table: Table, rules: Rules) -> Table:
@@ -78,10 +79,9 @@ def _find_weighted_means(search: Candidates) -> None:
 
 def _find_statistics(search: Candidates) -> None:
     """Rows such as Median or N at either end, known by a label or by following a summary."""
-    rows, labels = search.rows, search.labels
+    rows = search.rows
     ends = sorted({*rows[:END_ROWS].tolist(), *rows[-END_ROWS:].tolist()})
-    # Alone, "Max Weber" is a name even where he has the highest numbers.
-    named = [r for r in ends if (x := labels.own(r)) and (x.is_bare or {r - 1, r + 1} & {*labels})]
+    named = [row for row in ends if _names_a_statistic(search, row)]
     for row in ends:
         if not search.found[row] and (row in named or _follows_summary(search, row)):
             cases = search.cases()
@@ -89,6 +89,18 @@ def _find_statistics(search: Candidates) -> None:
             blocks = (cases[cases < row], others) if row in rows[-END_ROWS:] else (others,)
             values = search.values(row)
             search.found[row] = any(are_statistics(values, search.numbers(b)) for b in blocks)
+
+
+def _names_a_statistic(search: Candidates, row: int) -> bool:
+    """Alone, Max Weber is a name. So is Max, if other cases have his numbers too."""
+    labels = search.labels
+    if not (label := labels.own(row)):
+        return False
+    if row - 1 in labels or row + 1 in labels:
+        return True
+    if fold(label.text) in _ALSO_NAMES:  # a true maximum is in its own row and in one case's
+        return any(0 < np.count_nonzero(column == column[row]) <= 2 for column in search.columns)
+    return label.is_bare
 
 
 def _follows_summary(search: Candidates, row: int) -> bool:
