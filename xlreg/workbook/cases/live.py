@@ -22,17 +22,11 @@ def write_live_lookups(model: Solved) -> Lookups:
     data = data_cases(inputs)
     for spans in lookups.spans:
         for k, each in enumerate(spans.inputs):
-            _put(model, spans.lowest[k, 0], _extreme(model, "MIN", data.numbers[each.key]))
-            _put(model, spans.highest[k, 0], _extreme(model, "MAX", data.numbers[each.key]))
+            _put(model, spans.lowest[k, 0], rows.extreme("MIN", data.numbers[each.key]))
+            _put(model, spans.highest[k, 0], rows.extreme("MAX", data.numbers[each.key]))
     for label in lookups.groups.rows_of:
         _fill_groups(model, lookups.groups, label, data.level_numbers.get(label, rows.used))
     return lookups
-
-
-def _extreme(model: Solved, function: str, values: object) -> str:
-    """The MIN or the MAX over the rows that are used."""
-    rows, never = model.inputs.rows, "1E+300" if function == "MIN" else "-1E+300"
-    return f"IF({rows.count}>0,{function}(IF({rows.used}=1,1*{values},{never})),0)"
 
 
 def _put(model: Solved, cells: Ref, formula: str) -> Ref:
@@ -86,6 +80,6 @@ def write_placed(table: SheetTable, line: LineAtCases, cases: CaseCells) -> Plac
 def _write_usual_estimates(model: Solved) -> Ref:
     actual = model.columns.value(model.fit.scale.quantity, data_cases(model.inputs))
     table = model.at.page.table(["Lowest", "Highest"])
-    seen = table.cells("y", [_extreme(model, function, actual) for function in ("MIN", "MAX")])
+    seen = table.cells("y", [model.inputs.rows.extreme(end, actual) for end in ("MIN", "MAX")])
     room = f"{ROOM_FOR_ROUNDING:.0E}*SUM(ABS({seen}))"
     return table.cells("Usual estimate", [f"{seen[0, 0]}-{room}", f"{seen[1, 0]}+{room}"])

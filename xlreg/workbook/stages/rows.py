@@ -71,6 +71,11 @@ class RowStates:
         """Per-row values for the reader, with words in the place of a left-out row's 0."""
         return f"IF({self.used}=1,{values},{self.why_blank})"
 
+    def extreme(self, function: str, values: object, counts: object = None) -> str:
+        """The MIN or the MAX over the rows that are used, or over those where `counts` is 1."""
+        never = "1E+300" if function == "MIN" else "-1E+300"
+        return f"IF({self.count}>0,{function}(IF({counts or self.used}=1,1*{values},{never})),0)"
+
 
 def write_rows(page: Page, table: SheetTable, plan: Plan, data: DataCells) -> RowStates:
     """The first columns of the Rows sheet, whose `table` has none yet."""

@@ -42,11 +42,13 @@ def write_extremes(page: Page, plan: Plan, data: DataCells, rows: RowStates) -> 
     page.heading("The range of each column")
     table, sources = _number_table(page, data), plan.data_columns[: data.numbers.columns]
 
-    def extreme(header: str, function: str, never: str) -> Ref:
-        used = (f"{function}({_used_values(data, rows, s, 1, never)})" for s in sources)
-        return table.cells(header, [f"IF({rows.count}>0,{formula},0)" for formula in used])
+    def extreme(header: str, function: str) -> Ref:
+        each = [
+            rows.extreme(function, data.columns[s.header], _counts(data, rows, s)) for s in sources
+        ]
+        return table.cells(header, each)
 
-    return Extremes(extreme("Lowest", "MIN", "1E+300"), extreme("Highest", "MAX", "-1E+300"))
+    return Extremes(extreme("Lowest", "MIN"), extreme("Highest", "MAX"))
 
 
 def write_slip(
@@ -72,12 +74,10 @@ def write_slip(
     return page.text("Message", message)
 
 
-def _used_values(
-    data: DataCells, rows: RowStates, source: DataColumn, sign: int, never: str
-) -> str:
+def _counts(data: DataCells, rows: RowStates, source: DataColumn) -> str:
+    """1 for each used row that has a number in the column."""
     cells = data.columns[source.header]
-    counts = rows.used if source.is_needed else f"{rows.used}*{is_number(cells)}"
-    return f"IF({counts}=1,{sign}*{cells},{never})"
+    return str(rows.used) if source.is_needed else f"{rows.used}*{is_number(cells)}"
 
 
 def _number_table(page: Page, data: DataCells) -> SheetTable:
@@ -183,7 +183,8 @@ def _stray_value(
         limits = table.values(f"Written limit, {word}", written)
         formulas = []
         for k, source in enumerate(sources):
-            values = _used_values(data, rows, source, sign, "-1E+300")
+            cells = data.columns[source.header]
+            values = f"IF({_counts(data, rows, source)}=1,{sign}*{cells},-1E+300)"
             top, bottom = f"{sign}*{end[k, 0]}", f"{sign}*{other_end[k, 0]}"
             gaps = "+".join(
                 _is_gap(values, rank, bottom, rows.count) for rank in range(1, MOST_STRAYS + 1)
