@@ -140,9 +140,10 @@ def _best(values: Floats, parts: Floats, ends: Ints, edges: Bools, labelled: boo
         [_bits(values[j], block[:, j], widths[j], is_sum[i, j]) for j in telling]
     ).T
     has_sums = bool(is_sum[i].any())
-    own = _independence(block[:_SAMPLE, telling], centred=not has_sums and len(block) > 2)
     if labelled and not has_sums:  # the columns of two or three rows nearly always go together
-        own[:] = 1
+        own = np.ones(len(telling))
+    else:
+        own = _independence(block[:_SAMPLE, telling], centred=not has_sums and len(block) > 2)
     digit_bits = np.maximum(digits + np.log2(own), 0).sum() - _BITS_PER_MISMATCH * wrong[i]
     bits = digit_bits + own @ (outlying - digits)
     return Match(int(ends[i]) + 1, bits, digit_bits, has_sums, bool(edges[i]))
