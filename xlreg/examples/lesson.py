@@ -1,8 +1,8 @@
 """What the lessons share: equations as live text, zeros that read as 0, and simple drawings.
 
 A lesson's formulas spell defined names, as a reader's own would, where they are on show or the cell
-has yet to be placed. Two lessons make
-their Data sheet from their own inputs, so their pages are laid out before any worked sheet.
+has yet to be placed. Two lessons make their Data sheet from their own inputs, so their pages are
+laid out before any worked sheet.
 """
 
 from collections.abc import Mapping, Sequence

@@ -71,9 +71,8 @@ def write_predictions(
     if fits[0].needs_history:
         raise ModelError(
             "The model has lag(), diff(), trend() or season(), so it forecasts periods and cannot "
-            "predict each case on its own. To write its forecast to a file, use xlreg "
-            "forecast with "
-            "-o, or write_workbook in Python."
+            "predict each case on its own. To write its forecast to a file, use xlreg forecast "
+            "with -o, or write_workbook in Python."
         )
     columns, fitted = fits[0].case_columns, fits[0].design.table
     if isinstance(cases, str | os.PathLike):

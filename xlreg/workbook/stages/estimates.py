@@ -32,7 +32,7 @@ class Counts(NamedTuple):
 
 @dataclass(frozen=True)
 class ErrorCells:
-    """What a covariance's formulas read: see `stats.WorkingSheets`."""
+    """What a covariance's formulas read: see `stats.CovarianceCells`."""
 
     table: SheetTable
     errors: Ref
