@@ -12,6 +12,7 @@ from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.document import Document
 from xlreg.workbook.layout.page import Page
 from xlreg.workbook.layout.product import Operand, write_product
+from xlreg.workbook.layout.text import or_blank
 from xlreg.workbook.plan import Plan, plan_for
 from xlreg.xlsx import Book, Ref
 
@@ -148,7 +149,7 @@ def _write_components(page: Page, whole: Ref) -> None:
 def _write_equations(page: Page, matrix: Ref, left: str, name: str) -> None:
     for row in range(matrix.rows):
         terms = [(matrix[row, k], symbol) for k, symbol in enumerate([*INPUTS, ""])]
-        text = f'IFERROR({equation(left.format(row + 1), terms)},"")'
+        text = or_blank(equation(left.format(row + 1), terms))
         page.live_note(text, "x", theme.EQUATION, f"{name}_{row + 1}")
 
 
@@ -169,7 +170,7 @@ def _write_error(page: Page, mapped: Ref) -> None:
     squares = table.formula("Squared", f"{error}^2", style=theme.PLAIN)
     [total] = lesson.totals(page, {"squared_error": (squares, f"SUM({squares})")})
     spelled = sentence("Squared error: {}² + {}² = {}", *entries(error), total, digits=6)
-    page.live_note(f'IFERROR({spelled},"")', "x", theme.EQUATION, "squared_error_spelled")
+    page.live_note(or_blank(spelled), "x", theme.EQUATION, "squared_error_spelled")
     page.note("That is the squared length of the error vector: one number for both outputs.")
     page.gap()
 
@@ -241,7 +242,7 @@ def _write_noise(page: Page, plan: Plan, typed: _Map, difference: str) -> tuple[
     )
     dial = page.input("Noise dial", 0, "noise_dial", "Try 1: the first case gets the push (1, −1).")
     page.gap()
-    drift = f'IFERROR({without_noise(difference)},"")'
+    drift = or_blank(without_noise(difference))
     page.table(OUTPUTS, "Found minus typed").formula([*INPUTS, "b"], drift, "drift")
     page.gap()
     page.note(

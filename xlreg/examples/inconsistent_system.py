@@ -12,7 +12,7 @@ from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.document import Document
 from xlreg.workbook.layout.page import Page, Plot
 from xlreg.workbook.layout.product import Operand, write_product
-from xlreg.workbook.layout.text import when
+from xlreg.workbook.layout.text import or_blank, when
 from xlreg.workbook.plan import plan_for
 from xlreg.workbook.stages.points import guide
 from xlreg.workbook.stages.solving import Solved
@@ -118,14 +118,14 @@ def _write_contradiction(page: Page, a: Ref, b: Ref, is_exact: Ref) -> None:
     slope = f"({b[1, 0]}-{b[0, 0]})/({a[1, 1]}-{a[0, 1]})"
     both_used = f"{a[0, 0]}*{a[1, 0]}=1"
     m = page.fact(
-        "m, from points 1 and 2", f'IFERROR({when(both_used, slope)},"")', "first_m", theme.PLAIN
+        "m, from points 1 and 2", or_blank(when(both_used, slope)), "first_m", theme.PLAIN
     )
-    c = page.fact("c, from point 1", f'IFERROR({b[0, 0]}-{m}*{a[0, 1]},"")', "first_c", theme.PLAIN)
+    c = page.fact("c, from point 1", or_blank(f"{b[0, 0]}-{m}*{a[0, 1]}"), "first_c", theme.PLAIN)
     page.gap()
     table = page.table(ROWS)
     table.formula("Asks for", b, style=theme.PLAIN)
     gets = without_noise(f"{c}*{a[:, 0]}+{m}*{a[:, 1]}")
-    table.formula("Gets", f'IFERROR({gets},"")', "first_gets", theme.PLAIN)
+    table.formula("Gets", or_blank(gets), "first_gets", theme.PLAIN)
     page.gap()
     verdicts = (
         quote("These points do lie on one line, so this time the system is consistent."),

@@ -14,7 +14,7 @@ from xlreg.matrix import Floats
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.page import Page
 from xlreg.workbook.layout.table import Captions, Live, SheetTable
-from xlreg.workbook.layout.text import bracketed, first_of, significant, when
+from xlreg.workbook.layout.text import bracketed, first_of, or_blank, significant, when
 from xlreg.workbook.plan import Plan
 from xlreg.workbook.worked import Worked
 from xlreg.xlsx import Ref, Style, quote
@@ -50,7 +50,7 @@ def show_problem(page: Page, is_sound: object = "is_sound", name: str = "lesson_
 
 def say(page: Page, formula: str, name: str | None = None, is_sound: object = "is_sound") -> None:
     """A live line in bold, which is blank while the lesson has no answer."""
-    shown = f'IFERROR({when(f"{is_sound}=1", formula)},"")'
+    shown = or_blank(when(f"{is_sound}=1", formula))
     page.live_note(shown, "x", theme.EQUATION, name)
 
 

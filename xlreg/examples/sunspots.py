@@ -10,7 +10,7 @@ from xlreg.examples.lesson import entries, equation
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.arrays import is_number
 from xlreg.workbook.layout.page import Page, Plot
-from xlreg.workbook.layout.text import first_of
+from xlreg.workbook.layout.text import first_of, or_blank
 from xlreg.workbook.stages.gaps import gap_marks, is_missing
 from xlreg.xlsx import Ref, Scatter, Series, quote
 
@@ -189,8 +189,8 @@ def _write_scores(page: Page, fits: Sequence[Fitted], of_average: Ref) -> None:
     for fit in fits:
         total = f"SUMSQ({fit.misses})"
         text = equation("y", list(zip(fit.solution, ["", *fit.shape.columns], strict=True)))
-        squares.append(f'IFERROR({total},"")')
-        shares.append(f'IFERROR(1-{total}/{of_average},"")')
+        squares.append(or_blank(total))
+        shares.append(or_blank(f"1-{total}/{of_average}"))
         equations.append(f'IFERROR({text},"These years do not settle this fit.")')
     table.cells("Sum of squared misses", squares, style=theme.COUNT)
     cells = table.cells("R²", shares, style=theme.FIXED)

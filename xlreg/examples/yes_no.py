@@ -10,7 +10,7 @@ from xlreg.workbook.assembly import work
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.document import Document
 from xlreg.workbook.layout.page import Page, Plot
-from xlreg.workbook.layout.text import when
+from xlreg.workbook.layout.text import or_blank, when
 from xlreg.workbook.plan import Plan
 from xlreg.workbook.sheets.rounds import write_round_rows
 from xlreg.workbook.stages.design import CaseCells
@@ -106,7 +106,7 @@ def _write_straight_line(page: Page, model: Solved, is_sound: Ref) -> tuple[Ref,
         ("On the warmest flight", f"MAX({_x(model)})", "straight_warmest"),
     ):
         height = when(f"{is_sound}=1", f"{a}+{b}*{at}")
-        page.fact(label, f'IFERROR({height},"")', name, PERCENT)
+        page.fact(label, or_blank(height), name, PERCENT)
     page.gap()
     page.note(
         "No chance is above 100% or below 0, but a sloping line must pass both. It also takes "
@@ -171,7 +171,7 @@ def _write_answer(page: Page, model: Solved, asked: Ref, is_sound: Ref) -> None:
         ("95% range, to", "mean_upper"),
     ):
         shown = when(f"{ready}=1", line.prediction(key))
-        page.fact(label, f'IFERROR({shown},"")', f"curve_{key}", style.but(bold=key == "mean"))
+        page.fact(label, or_blank(shown), f"curve_{key}", style.but(bold=key == "mean"))
     page.gap()
     slope = model.projection.coefficients[1, 0]
     factor = sentence("Each degree warmer multiplies the odds by {}.", f"EXP({slope})", digits=3)

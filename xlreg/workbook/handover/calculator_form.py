@@ -10,7 +10,7 @@ from xlreg.workbook.handover.frozen import write_estimates
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.page import Page, SheetRole
 from xlreg.workbook.layout.rules import drop_down
-from xlreg.workbook.layout.text import when
+from xlreg.workbook.layout.text import or_blank, when
 from xlreg.workbook.stages.sources import DataColumn
 from xlreg.xlsx import Ref, quote
 
@@ -75,7 +75,7 @@ def _write_case(page: Page, calculator: Calculator) -> tuple[dict[str, Ref], Ref
     steps = values[""]
     code = calculator.amount.number_format
     signed = style.but(number_format=f'+{code};-{code};"–"')
-    move = f'IFERROR({steps[1:, :]}-{steps[:-1, :]},"")'
+    move = or_blank(f"{steps[1:, :]}-{steps[:-1, :]}")
     table.put(moves, when(f'{steps[-1, 0]}<>""', move), "moves", signed)
     for label, cell, name in (
         ("Estimate for the typical case", steps[0, 0], "typical_estimate"),

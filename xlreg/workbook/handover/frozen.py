@@ -17,6 +17,7 @@ from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.arrays import row_sums
 from xlreg.workbook.layout.page import Page
 from xlreg.workbook.layout.table import SheetTable
+from xlreg.workbook.layout.text import or_blank, when
 from xlreg.workbook.stages.design import CaseCells
 from xlreg.workbook.stages.levels import write_levels
 from xlreg.workbook.stages.ranges import Ranges
@@ -49,7 +50,7 @@ class CaseEstimates(NamedTuple):
 
     def formula(self, key: str) -> str:
         """For a column with a cell for each case."""
-        return f'IFERROR(IF({self.judged.defined}=1,{self.ranges.formula(key)},""),"")'
+        return or_blank(when(f"{self.judged.defined}=1", self.ranges.formula(key)))
 
 
 def write_frozen(page: Page, fit: Fit, sources: dict[str, DataColumn]) -> Frozen:

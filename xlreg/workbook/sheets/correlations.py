@@ -4,6 +4,7 @@ from xlreg.model import Expression, Polynomial
 from xlreg.workbook.layout import theme
 from xlreg.workbook.layout.page import Page
 from xlreg.workbook.layout.table import Live
+from xlreg.workbook.layout.text import or_blank
 from xlreg.workbook.stages.solving import Solved
 from xlreg.workbook.worked import Worked
 from xlreg.xlsx import Ref
@@ -33,7 +34,7 @@ def write_correlations(worked: Worked) -> None:
     products = _write_products(workings, model, places, captions)
     rows = f"ROW({products})"
     lengths = f"SQRT(MMULT({products}*({rows}=TRANSPOSE({rows})),{rows}^0))"
-    ratios = f'IFERROR({products}/{lengths}/TRANSPOSE({lengths}),"")'
+    ratios = or_blank(f"{products}/{lengths}/TRANSPOSE({lengths})")
     style = theme.TWO_PLACES.but(align="center")
     table = page.table(captions)
     _shade(page, table.formula(captions, model.verdict.shown(ratios), "correlation_table", style))

@@ -136,7 +136,7 @@ def _write_guides(page: Page, lookups: Lookups) -> None:
 
 def _how_to_read(fit: Fit) -> str:
     if not fit.family.is_least_squares:
-        what = "chance" if fit.family.gives_chances else "expected count"
+        what = fit.family.mean_name
         return f"The range shows how well the {what} is known, not where a single case will fall."
     ranges = (
         "The range for one case says where a single new observation is likely to fall. The range "

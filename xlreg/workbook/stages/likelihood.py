@@ -59,7 +59,6 @@ def write_maximum(at: WorkingSheets, basis: Basis, fit: Fit) -> Maximum:
 
     page.heading("Where the rounds end")
     effects = page.matrix("y_effects", str(rounds.answer), design.columns.z_labels, ["Effect"])
-    family = outcomes.family
     line = table.formula(family.line_name, outcomes.with_offset(f"MMULT({z},{effects})"), "line")
     mean = table.formula(family.mean_header, f"{rows.used}*{outcomes.mean(line)}", "line_mean")
     variance = f"({outcomes.variance(mean)}+{LEAST_VARIANCE:.0E})"
